@@ -8,7 +8,7 @@ import { sortComponents } from "../contract/packing";
 import { maximizeSummary } from "../em/m-step";
 import { ask, type Program } from "../em/queries";
 import { type Mixture, toMixture } from "../model/mixture";
-import { AMBIGUITY, LOG_LIKELIHOOD } from "../wasm/layout";
+import { AMBIGUITY, LOG_LIKELIHOOD, UNKNOWN } from "../wasm/layout";
 import type { SizedFitting } from "./criterion";
 import { binWarnings } from "./determined";
 import type { Polish } from "./polish";
@@ -45,9 +45,13 @@ export interface FitResult<Component = unknown> {
 const ONE_VALUE = 0.5;
 
 /** The summary of all rows under the polished model itself, without what its prior adds to a pass. */
-export function* plainSummary({ study: { emission, latent }, model, ascent }: Polish): Program<Float64Array> {
-  if (model.prior === undefined) return ascent.step.summary;
-  return yield* ask({ kind: "pass", emission, latent, precision: "f64", model: withoutPrior(model) });
+export function* plainSummary(
+  { study: { emission, latent }, model, ascent }: Polish,
+  byRow = false,
+): Program<Float64Array> {
+  const { summary } = ascent.step;
+  if (model.prior === undefined && !(byRow && summary[AMBIGUITY] >= UNKNOWN)) return summary;
+  return yield* ask({ kind: "pass", emission, latent, precision: "f64", model: withoutPrior(model), byRow });
 }
 
 /** It takes part of a pass, unless the summary shows that no row is in doubt. */

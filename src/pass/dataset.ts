@@ -24,6 +24,8 @@ export interface Pass {
   readonly likelihoodOnly?: boolean;
   /** Gives the classification entropy in place of `AMBIGUITY`. */
   readonly entropy?: boolean;
+  /** Takes each row's own responsibilities, which `AMBIGUITY` and the entropy need. */
+  readonly byRow?: boolean;
 }
 
 /** Each row's label, or for each component an array of every row's responsibility. */
@@ -118,13 +120,14 @@ export class Dataset {
   summarize(
     specification: Specification,
     block: number,
-    { model, anchor = model, likelihoodOnly, entropy }: Pass,
+    { model, anchor = model, likelihoodOnly, entropy, byRow = entropy }: Pass,
   ): Float64Array {
     const { tile } = this;
     const { kernels, precision } = tile.instance;
     const stored = this.blocks[block];
     tile.origin = stored.origin;
-    const [kernel, anchorKernel] = prepareTile(tile, this.end, specification, model, anchor);
+    const summed = byRow || anchor !== model ? 0 : stored.rows;
+    const [kernel, anchorKernel] = prepareTile(tile, this.end, specification, model, anchor, 0, false, summed);
     for (let t = 0; t < stored.tiles.length; t += 2) {
       this.select(stored, t);
       if (anchor === model && kernel.summarize?.(tile)) continue;

@@ -40,11 +40,13 @@ export function prepareTile(
   anchor = model,
   extra = 0,
   labelled = false,
+  summedRows = 0,
 ): [kernel: Kernel, anchorKernel: Kernel] {
   const kernelOf = (of: Model): Kernel => {
     const own = (tile.side === INTERVAL_COLUMNS && emission.intervals?.(emission, of)) || emission.kernel(of);
     return (tile.pitch < tile.stride ? emission.columns.packed : labelled && own.forLabels) || own;
   };
+  tile.summedRows = summedRows;
   const kernel = kernelOf(model);
   const anchorKernel = anchor === model ? undefined : kernelOf(anchor);
   tile.layOut(start, model.k, kernel, anchorKernel, extra);

@@ -17,6 +17,8 @@ export const LOG_LIKELIHOOD = 0;
 /** −Σ w·ln max_j γ, which ICL charges for. */
 export const AMBIGUITY = 1;
 export const COUNTS = 2;
+/** Stands for the ambiguity of a block whose rows were not taken one by one. */
+export const UNKNOWN = 1e100;
 
 /** Whether rows are so few and so long that whole columns for them would waste many megabytes. */
 export function areFewAndLong(rows: number, d: number): boolean {
@@ -59,6 +61,8 @@ export class Tile {
 
   /** Entries of `joint` more than this below their row's largest will count as 0, so any upper bound on them will do. */
   cutoff = -Infinity;
+  /** The rows in the block, if only their summary about the model itself is wanted. Otherwise 0. */
+  summedRows = 0;
 
   k = 0;
   /** k columns, which go from log π_j f_j(x) to weighted responsibilities; two more for the normalisation. */

@@ -10,9 +10,11 @@ import {
   lifetimeIntervals,
   logScale,
   negativeBinomial,
+  quadratureIntervals,
   regression,
   screened,
   student,
+  tabulatedIntervals,
 } from "../generated/binaries";
 import type { WasmModule } from "./module";
 
@@ -76,6 +78,13 @@ export const NEGATIVE_BINOMIAL_KERNELS: WasmModule<{
   addLogGammas(x: number, span: number, size: number, joint: number, out: number): void;
 }> = negativeBinomial;
 
+export const QUADRATURE_INTERVAL_KERNELS: WasmModule<{
+  betaIntervals: IntervalKernel;
+  studentIntervals: IntervalKernel;
+  poissonIntervals: IntervalKernel;
+  negativeBinomialIntervals: IntervalKernel;
+}> = quadratureIntervals;
+
 export const REGRESSION_KERNELS: WasmModule<{
   responseLogJoint(
     kind: number,
@@ -110,6 +119,21 @@ export const STUDENT_KERNELS: WasmModule<{
   studentLogJoint(joint: number, span: number, constant: number, nu: number, power: number, out: number): void;
   studentWeights(columns: number, span: number, r: number, out: number, sums: number): void;
 }> = student;
+
+export const TABULATED_INTERVAL_KERNELS: WasmModule<{
+  locateEnds(ends: number, span: number, table: number, out: number): void;
+  lookUpRows(work: number, span: number, table: number, weights: number, plain: boolean, sum: number): boolean;
+  addMoments(work: number, span: number, table: number): void;
+  gatherRows(
+    x: number,
+    span: number,
+    columns: number,
+    work: number,
+    exact: boolean,
+    out: number,
+    count: number,
+  ): number;
+}> = tabulatedIntervals;
 
 export type IntervalKernel = (ends: number, span: number, table: number, joint: number, out: number) => void;
 

@@ -101,7 +101,7 @@ export class Ranking {
 
   private *assess(polish: Polish): Program<Assessed> {
     const { study, model } = polish;
-    const summary = yield* plainSummary(polish);
+    const summary = yield* plainSummary(polish, this.criterion === "icl");
     if (polish.isShrunk) return { polish, summary, exact: undefined, deviance: undefined };
     const price = this.criterion === "aic" ? 2 : Math.log(study.constraints.profile.survey.weight);
     // Only plain maximum likelihood leaves a degenerate fit exact.
