@@ -79,8 +79,10 @@ def iterate(job, lower, upper):
         for step in range(iterations + 1):
             parts = [family(lower, upper, *component) for component in components]
             total = sum(weight * mass for weight, (mass, _) in zip(weights, parts))
+            # EM takes the log-likelihood at every step, to know when to stop.
+            log_likelihood = np.log(total).sum()
             if step == iterations:
-                return np.log(total).sum()
+                return log_likelihood
             inverse = 1 / total
             counts = np.array([inverse @ mass for mass, _ in parts])
             components = [maximize(inverse, count) for count, (_, maximize) in zip(counts, parts)]

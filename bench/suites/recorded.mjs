@@ -52,7 +52,7 @@ async function iteration(name, n) {
   const moves = name !== "weibull" && name !== "beta";
   const [few, many] = [1, name === "gamma" || name === "beta" ? 2 : 5];
   const run = (maxIterations) => fit(data, { init, maxIterations, tolerance: 0, accelerate: false });
-  const { ms } = perIteration(run, 1, name === "beta" ? 3 : 9);
+  const { ms } = perIteration(run, 1, 21);
   const theirs = await scipy({ family: name, components: FAMILIES[name][1], few, many, moves }, data);
   return {
     rows: figure(n),
@@ -127,7 +127,7 @@ export default function tables({ quick }) {
     {
       title: "An iteration over distinct intervals",
       note: "With k=3, against vectorised SciPy. For the Weibull and the beta, SciPy takes only the likelihood and its gradient.",
-      cases: Object.keys(FAMILIES).map((name) => ({ name, run: () => iteration(name, name === "beta" ? n / 10 : n) })),
+      cases: Object.keys(FAMILIES).map((name) => ({ name, run: () => iteration(name, n) })),
     },
     {
       title: `A histogram of ${BUCKETS} buckets`,

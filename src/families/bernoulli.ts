@@ -13,7 +13,8 @@ import { type LevelKernel, levelKernel } from "./common/level-kernel";
 import { linearKernel } from "./common/linear-kernel";
 import { identifiableByPatterns, PROBABILITY_STARTS, type ProbabilitiesComponent } from "./common/probabilities";
 import { smoothedProbabilities, smoothing } from "./common/smoothing";
-import { numericIntervals } from "./intervals/numeric";
+import { closedFormKernel } from "./intervals/closed-form";
+import { BERNOULLI_FORM } from "./intervals/summed";
 
 /** `probabilities` holds each column's probability of a 1. */
 export type BernoulliComponent = ProbabilitiesComponent;
@@ -81,7 +82,7 @@ export function bernoulli(
           for (let a = 0; a < model.d; a++) out[at + a] = random() < model.values[from + a] ? 1 : 0;
         };
       },
-      intervals: numericIntervals,
+      intervals: () => closedFormKernel(BERNOULLI_FORM),
       distribution: ({ values }, j) => bernoulliDistribution(values[j]),
       kernel: binaryKernel(linear),
       shrinkage: smoothing(({ values }) =>

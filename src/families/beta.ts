@@ -12,7 +12,9 @@ import { Schema } from "../contract/schema";
 import { linearKernel } from "./common/linear-kernel";
 import { gridExcess } from "./common/resolution";
 import { leastShrunkWidth, relativeRounding, restoreAboveFloor } from "./common/width";
-import { numericIntervals } from "./intervals/numeric";
+import { closedFormKernel } from "./intervals/closed-form";
+import { BETA_FORM } from "./intervals/summed";
+import { LeastRows, tabulating } from "./intervals/tabulated";
 
 export interface BetaComponent {
   /** The mean is alpha / (alpha + beta). */
@@ -170,7 +172,7 @@ export function beta(options?: Record<string, never>): Family<BetaComponent> & {
         const draw = randomBeta.source(random)(values[2 * j], values[2 * j + 1]);
         return scalarSampler(() => Math.min(draw(), BELOW_ONE), Number.MIN_VALUE);
       },
-      intervals: numericIntervals,
+      intervals: tabulating(LeastRows.quadrature, () => closedFormKernel(BETA_FORM)),
       distribution: ({ values }, j) => betaDistribution(values[2 * j], values[2 * j + 1]),
       spread: {
         rowsAbsorbed: () => 2,

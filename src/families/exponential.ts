@@ -13,6 +13,7 @@ import { eventsToExpect } from "./common/edge";
 import { linearKernel } from "./common/linear-kernel";
 import { closedFormKernel } from "./intervals/closed-form";
 import { EXPONENTIAL_FORM } from "./intervals/lifetimes";
+import { LeastRows, tabulating } from "./intervals/tabulated";
 
 export interface ExponentialComponent {
   readonly rate: number;
@@ -124,7 +125,7 @@ export function exponential(
       location: ({ values }, j) => 1 / values[j],
       sampler: ({ values }, j, random) => scalarSampler(randomExponential.source(random)(values[j]), 0),
       distribution: ({ values }, j) => weibullDistribution(1, 1 / values[j]),
-      intervals: () => closedFormKernel(EXPONENTIAL_FORM),
+      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(EXPONENTIAL_FORM)),
       spread: SPREAD,
       geometry: GEOMETRY,
       varianceOptions: ["minVariance"],

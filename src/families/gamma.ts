@@ -17,6 +17,7 @@ import { linearKernel } from "./common/linear-kernel";
 import { constrainedWidth, type Measure, POSITIVE_COLUMNS, positiveCore } from "./common/positive";
 import { closedFormKernel } from "./intervals/closed-form";
 import { gammaForm } from "./intervals/lifetimes";
+import { LeastRows, tabulating } from "./intervals/tabulated";
 
 export interface GammaComponent {
   readonly shape: number;
@@ -148,7 +149,7 @@ export function gamma(options?: Record<string, never>): Family<GammaComponent> &
         cost: () => 4,
       },
       kernel: (components) => (isNarrow(components) ? narrowKernel : wideKernel),
-      intervals: (_, components) => closedFormKernel(gammaForm(isNarrow(components))),
+      intervals: tabulating(LeastRows.quadrature, (_, components) => closedFormKernel(gammaForm(isNarrow(components)))),
       maximize,
       location: ({ values }, j) => values[2 * j] / values[2 * j + 1],
       sampler: ({ values }, j, random) =>

@@ -8,6 +8,7 @@ import { normalDistribution, startingAtZero, stretched } from "./common/distribu
 import { logScaleEmission, positiveRoot, type Standard } from "./common/log-scale";
 import { closedFormKernel } from "./intervals/closed-form";
 import { LOG_NORMAL_FORM } from "./intervals/lifetimes";
+import { LeastRows, tabulating } from "./intervals/tabulated";
 import { varianceOfSd } from "./normal";
 
 /** The mean and standard deviation of ln x. */
@@ -71,7 +72,7 @@ export function logNormal(
         meanLog: "real",
         sdLog: { domain: "positive", check: (values, at, _, label) => varianceOfSd(values[at], label) },
       }),
-      intervals: () => closedFormKernel(LOG_NORMAL_FORM),
+      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(LOG_NORMAL_FORM)),
       location: ({ values }, j) => Math.exp(values[2 * j] + values[2 * j + 1] ** 2 / 2),
       sampler: ({ values }, j, random) =>
         scalarSampler(randomLogNormal.source(random)(values[2 * j], values[2 * j + 1]), Number.MIN_VALUE),

@@ -10,10 +10,10 @@ import { isFixed } from "../contract/m-step";
 import { leadingValue } from "../contract/model";
 import { Schema } from "../contract/schema";
 import { COLUMN, type Tile } from "../wasm/layout";
-import { NEGATIVE_BINOMIAL_KERNELS } from "../wasm/side-modules";
+import { NEGATIVE_BINOMIAL_KERNELS, QUADRATURE_INTERVAL_KERNELS } from "../wasm/side-modules";
 import { COUNT_SUPPORT, LOG_FACTORIAL_COLUMN } from "./common/discrete-kernel";
 import { EDGE, nextRate, shortOfEdge } from "./common/edge";
-import { numericIntervals } from "./intervals/numeric";
+import { type ClosedForm, closedFormKernel } from "./intervals/closed-form";
 
 export interface NegativeBinomialComponent {
   readonly mean: number;
@@ -35,6 +35,16 @@ function run({ instance, x, span, k, scratch }: Tile, table: number, joint: numb
     addLogGammas(x, span, f64[table / 8 + 3 * k + j], joint + j * COLUMN, scratch + 2 * j * COLUMN);
 }
 
+/** The constant and the slope in x that, with `addLogGammas` and −ln x!, make the log-probability. */
+function lineOf(mean: number, size: number): [number, number] {
+  const sizeTerms = logGammaRatio(size, SHIFT) + SHIFT * Math.log(size) - stirlingError(size + SHIFT);
+  return [sizeTerms - size * Math.log1p(mean / size), Math.log((mean * (size + SHIFT)) / (size + mean))];
+}
+
+function modeOf(mean: number, size: number): number {
+  return Math.floor(Math.max(0, mean - mean / size));
+}
+
 /** Table: a line in x and −ln x! for each component, then the sizes. Statistics: Σ r·x, and those of `addLogGammas`' two columns. */
 const kernel: Kernel = {
   tableLength: (k) => 4 * k,
@@ -43,9 +53,8 @@ const kernel: Kernel = {
   encode({ k, values }, offsets, table, at) {
     for (let j = 0; j < k; j++) {
       const [mean, size] = [values[2 * j], values[2 * j + 1]];
-      const sizeTerms = logGammaRatio(size, SHIFT) + SHIFT * Math.log(size) - stirlingError(size + SHIFT);
-      const slope = Math.log((mean * (size + SHIFT)) / (size + mean));
-      table.set([offsets[j] + sizeTerms - size * Math.log1p(mean / size), slope, 1], at + 3 * j);
+      const [constant, slope] = lineOf(mean, size);
+      table.set([offsets[j] + constant, slope, 1], at + 3 * j);
       table[at + 3 * k + j] = size;
     }
   },
@@ -58,6 +67,18 @@ const kernel: Kernel = {
       instance.kernels.weightedSums(scratch + 2 * j * COLUMN, span, 2, 1, joint + j * COLUMN, statistics + 24 * j + 8);
     }
   },
+};
+
+const INTERVAL_FORM: ClosedForm = {
+  statistics: 3,
+  means: 3,
+  entry: (instance) => instance.side(QUADRATURE_INTERVAL_KERNELS).negativeBinomialIntervals,
+  parameters(values, at) {
+    const [mean, size] = [values[at], values[at + 1]];
+    const growth = mean / (size + mean);
+    return [0, Infinity, modeOf(mean, size), growth, growth * size, ...lineOf(mean, size), size];
+  },
+  expected: (_, first, second, x) => [x, first, second],
 };
 
 /** A Newton step in ln size, of at most 1. `first` and `second` are the rows' means of `addLogGammas`' columns. */
@@ -76,7 +97,7 @@ function negativeBinomialDistribution(mean: number, size: number): Distribution 
   return {
     least: 0,
     most: Infinity,
-    mode: Math.floor(Math.max(0, mean - mean / size)),
+    mode: modeOf(mean, size),
     width: Math.max(1, size > 1 ? Math.sqrt(mean + (mean * mean) / size) : 0),
     logDensity,
     tails(x) {
@@ -139,7 +160,7 @@ export function negativeBinomial(
         const poisson = randomPoisson.source(random);
         return scalarSampler(() => poisson(rate())(), 0);
       },
-      intervals: numericIntervals,
+      intervals: () => closedFormKernel(INTERVAL_FORM),
       distribution: ({ values }, j) => negativeBinomialDistribution(values[2 * j], values[2 * j + 1]),
       geometry: {
         restore({ values }, near) {

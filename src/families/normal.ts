@@ -4,6 +4,8 @@ import { createFamily } from "../contract/family";
 import { SCALAR, type Shape } from "../contract/shapes";
 import { gaussianEmission, gaussianSchema } from "./gaussian/emission";
 import { FULL, TIED } from "./gaussian/structure";
+import { closedFormKernel, NORMAL_FORM } from "./intervals/closed-form";
+import { LeastRows, tabulating } from "./intervals/tabulated";
 
 export interface NormalComponent {
   readonly mean: number;
@@ -37,6 +39,11 @@ export function normal(options?: { readonly equalVariance?: boolean }): NormalFa
   const schema = gaussianSchema<NormalComponent>(structure, "equalVariance", SCALAR, "sd", SQUARED);
   return createFamily(
     { name: "normal", equalVariance },
-    { ...shared, schema, columns: { ...shared.columns, univariate: true } },
+    {
+      ...shared,
+      schema,
+      columns: { ...shared.columns, univariate: true },
+      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(NORMAL_FORM)),
+    },
   );
 }

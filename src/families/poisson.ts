@@ -10,7 +10,8 @@ import { leadingValue } from "../contract/model";
 import { Schema } from "../contract/schema";
 import { COUNT_SUPPORT, countKernel, logPeak } from "./common/discrete-kernel";
 import { EDGE, nextRate, RATE_GEOMETRY } from "./common/edge";
-import { numericIntervals } from "./intervals/numeric";
+import { closedFormKernel } from "./intervals/closed-form";
+import { POISSON_FORM } from "./intervals/summed";
 
 export interface PoissonComponent {
   /** The mean count. It may be 0, for a component of zeros alone. */
@@ -58,7 +59,7 @@ export function poisson(options?: Record<string, never>): Family<PoissonComponen
       },
       location: leadingValue,
       sampler: ({ values }, j, random) => scalarSampler(randomPoisson.source(random)(values[j]), 0),
-      intervals: numericIntervals,
+      intervals: () => closedFormKernel(POISSON_FORM),
       distribution: ({ values }, j) => poissonDistribution(values[j]),
       geometry: RATE_GEOMETRY,
       rounding: { suitsFloat32: (_, { survey }) => survey.max[0] < 300 },

@@ -8,6 +8,7 @@ import { weibullDistribution } from "./common/distributions";
 import { logScaleEmission, positiveRoot, type Standard } from "./common/log-scale";
 import { closedFormKernel } from "./intervals/closed-form";
 import { WEIBULL_FORM } from "./intervals/lifetimes";
+import { LeastRows, tabulating } from "./intervals/tabulated";
 
 export interface WeibullComponent {
   readonly shape: number;
@@ -52,7 +53,7 @@ export function weibull(options?: Record<string, never>): Family<WeibullComponen
     {
       ...logScaleEmission(STANDARD),
       schema: new Schema<WeibullComponent>({ shape: "positive", scale: "positive" }),
-      intervals: () => closedFormKernel(WEIBULL_FORM),
+      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(WEIBULL_FORM)),
       location: ({ values }, j) => values[2 * j + 1] * Math.exp(logGamma(1 + 1 / values[2 * j])),
       sampler: ({ values }, j, random) =>
         scalarSampler(randomWeibull.source(random)(values[2 * j], 0, values[2 * j + 1]), Number.MIN_VALUE),

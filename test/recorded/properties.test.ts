@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { emissionOf } from "../../src/contract/family";
-import { nodesWithin } from "../../src/families/intervals/quadrature";
 import { familyFromJSON } from "../../src/families/registry";
+import { nodesWithin } from "../../src/families/user/quadrature";
 import { combine, fit, Mixture, pointMass, summarize, uniform } from "../../src/index";
 import { packedModel } from "../../src/model/mixture";
 import { generator } from "../support/data";

@@ -1,8 +1,9 @@
-// The kernel for intervals, for a family whose statistics have known means within an interval.
+// The kernel for intervals, for a family whose statistics have means within an interval that wasm can take.
 //
 // EM treats the exact values as missing. The statistics are those that the values are expected to have, given their
 // intervals, in the layout of the family's ordinary kernel. So its M-step, prior and bounds serve unchanged.
 
+import { copyOf } from "../../base/math/vector";
 import type { Kernel } from "../../contract/kernel";
 import { type Components, offsetOf } from "../../contract/model";
 import type { Instance } from "../../wasm/instance";
@@ -14,33 +15,39 @@ export interface ClosedForm {
   rescale?(instance: Instance, ends: number, span: number): void;
   /** The length of one component's statistics. */
   readonly statistics: number;
+  /** How many means the wasm kernel writes for each row. Default: 2. */
+  readonly means?: number;
   entry(instance: Instance): IntervalKernel;
-  /** Up to four numbers for the wasm kernel, from the component at `values[at]`. */
+  /** Up to nine numbers for the wasm kernel, from the component at `values[at]`. */
   parameters(values: Float64Array, at: number): number[];
-  /** The family's statistics per row, from those numbers and the rows' means of the kernel's two. Zeros at the end may be left out. */
-  expected(parameters: Float64Array, first: number, second: number): number[];
+  /** The family's statistics per row, from those numbers and the rows' means of the kernel's. Zeros at the end may be left out. */
+  expected(parameters: Float64Array, ...means: number[]): number[];
+  /** Where statistic s of component j goes, if each component's are not together. */
+  place?(j: number, s: number, k: number): number;
 }
 
-/** Per component in the table: the offset, the parameters, and three sums over the rows so far. */
-const LINE = 8;
-const SUMS = 5;
-/** Scratch: the eight columns of assembly/intervals/ends.ts, one for log-densities that are not wanted, and three per component. */
+/** Per component in the table: the offset, the parameters, and up to six sums over the rows so far. */
+const LINE = 16;
+const SUMS = 10;
+/** Scratch: the eight columns of assembly/intervals/ends.ts, one for log-densities that are not wanted, and each component's results. */
 const SPARE = 8;
 const OUT = 9;
 
 export function closedFormKernel(form: ClosedForm): Kernel {
+  const { means = 2, statistics: length, place = (j, s) => length * j + s } = form;
+  const width = 1 + means;
   const run = ({ instance, span, k, scratch }: Tile, table: number, joint: number, step: number): void => {
     const entry = form.entry(instance);
     const { addLogs } = instance.side(INTERVAL_KERNELS);
-    for (let j = 0, out = scratch + OUT * COLUMN; j < k; j++, table += 8 * LINE, joint += step, out += 3 * COLUMN) {
+    for (let j = 0, out = scratch + OUT * COLUMN; j < k; j++, table += 8 * LINE, joint += step, out += width * COLUMN) {
       entry(scratch, span, table + 8, joint, out);
       addLogs(joint, span, instance.f64[table / 8], out);
     }
   };
   return {
     tableLength: (k) => LINE * k,
-    statisticsLength: (k) => form.statistics * k,
-    scratchColumns: (k) => OUT + 3 * k,
+    statisticsLength: (k) => length * k,
+    scratchColumns: (k) => OUT + width * k,
     encode(components: Components, offsets, table, at) {
       table.fill(0, at, at + LINE * components.k);
       for (let j = 0; j < components.k; j++, at += LINE) {
@@ -59,15 +66,17 @@ export function closedFormKernel(form: ClosedForm): Kernel {
       if (anchorTable !== tile.table) run(tile, anchorTable, scratch + SPARE * COLUMN, 0);
       for (let j = 0; j < k; j++) {
         const sums = anchorTable + 8 * (LINE * j + SUMS);
-        instance.kernels.weightedSums(scratch + (OUT + 3 * j) * COLUMN, span, 3, 1, joint + j * COLUMN, sums);
+        instance.kernels.weightedSums(scratch + (OUT + width * j) * COLUMN, span, width, 1, joint + j * COLUMN, sums);
       }
     },
     finish({ instance: { f64 }, k, anchorTable, statistics }) {
       for (let j = 0, at = anchorTable / 8; j < k; j++, at += LINE) {
         const count = f64[at + SUMS];
         if (count === 0) continue;
-        const means = form.expected(f64.subarray(at + 1), f64[at + SUMS + 1] / count, f64[at + SUMS + 2] / count);
-        for (let s = 0; s < means.length; s++) f64[statistics / 8 + form.statistics * j + s] = count * means[s];
+        const found: number[] = [];
+        for (let s = 1; s < width; s++) found.push(f64[at + SUMS + s] / count);
+        const own = form.expected(copyOf(f64, at + 1, SUMS - 1), ...found);
+        for (let s = 0; s < own.length; s++) f64[statistics / 8 + place(j, s, k)] += count * own[s];
       }
     },
   };

@@ -22,7 +22,7 @@ export const LOG_NORMAL_FORM: ClosedForm = {
   statistics: 9,
   entry: (instance) => NORMAL_FORM.entry(instance),
   parameters: (values, at) => [values[at], 1 / values[at + 1]],
-  expected: (...given) => [1, ...NORMAL_FORM.expected(...given)],
+  expected: (parameters, z, square) => [1, ...NORMAL_FORM.expected(parameters, z, square)],
 };
 
 /**

@@ -15,7 +15,9 @@ import { cholesky } from "../../wasm/cholesky";
 import { shiftedAndScaled } from "../common/distributions";
 import { gaussian } from "../gaussian/gaussian";
 import { runLengths } from "../gaussian/pattern-runs";
-import { numericIntervals } from "../intervals/numeric";
+import { closedFormKernel } from "../intervals/closed-form";
+import { STUDENT_FORM } from "../intervals/summed";
+import { LeastRows, tabulating } from "../intervals/tabulated";
 import { studentKernel } from "./kernel";
 import { FRESH_NU, LEAST_NU, MOST_NU, studentMaximizer } from "./maximize";
 import { incompleteStudentKernel } from "./missing-kernel";
@@ -105,7 +107,7 @@ export function studentT(options?: Record<string, never>): Family<StudentTCompon
           (t) => -(nu + 1) / (nu / t + t),
         );
       },
-      intervals: numericIntervals,
+      intervals: tabulating(LeastRows.quadrature, () => closedFormKernel(STUDENT_FORM)),
       varianceOptions: normal.varianceOptions,
       kernel: () => kernel,
       marginalizing({ columns }) {

@@ -13,7 +13,7 @@ import { Bound, boundOf, type Components, offsetOf, setBound } from "../../contr
 import { borrowedLogWidth, type Spread } from "../../contract/spread";
 import { isDiscrete } from "../../contract/stand-ins";
 import type { Support } from "../../contract/support";
-import { numericIntervals } from "../intervals/numeric";
+import { LeastRows, tabulating } from "../intervals/tabulated";
 import {
   type ComponentWith,
   type CustomFamily,
@@ -24,6 +24,7 @@ import {
   readDefinition,
 } from "./definition";
 import { userDistribution } from "./distribution";
+import { userIntervals } from "./intervals";
 import { columnsAt, derivedColumnsOf, userKernel } from "./kernel";
 
 /** Halvings of the way from the last component to an inadmissible one. */
@@ -236,7 +237,10 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
         };
       },
 
-      ...(code.cdf && { intervals: numericIntervals, distribution }),
+      ...(code.cdf && {
+        intervals: isDiscrete(allowed) ? userIntervals : tabulating(LeastRows.callbacks, userIntervals),
+        distribution,
+      }),
       spread,
       geometry: {
         ...geometry,

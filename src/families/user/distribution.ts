@@ -5,9 +5,9 @@ import { findRoot } from "../../base/math/root";
 import { logComplement } from "../../base/math/tails";
 import { zeros } from "../../base/math/vector";
 import type { Distribution } from "../../contract/distribution";
-import { logTotal, nodesWithin } from "../intervals/quadrature";
 import type { ByRow, UserCode } from "./definition";
 import { columnsAt } from "./kernel";
+import { logTotal, nodesWithin } from "./quadrature";
 
 /** A tail below this has lost digits to the subtraction from 1, so it is integrated from the density. */
 const THIN_TAIL = 1e-4;

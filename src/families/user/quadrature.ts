@@ -1,4 +1,4 @@
-// Weighted values that stand for a distribution within an interval, for a family with no closed form there.
+// Weighted values that stand for a distribution within an interval, for a user's family.
 
 import type { Distribution } from "../../contract/distribution";
 

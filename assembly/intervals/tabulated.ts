@@ -1,0 +1,165 @@
+// Intervals under a tabulated distribution function. src/families/intervals/tabulated.ts explains the method, and
+// mesh.ts there writes the table:
+//
+//   the scale: 4 numbers │ for each binary exponent: its count of cells, and where they start │ the cells
+//
+// A cell has the distribution function at its middle as a sum of two doubles, the coefficients of t to t⁸ for t from
+// −½ to ½, and then as many moments, to which the rows add.
+
+import { exponent, mantissa, vlog } from "../log";
+import { addTo, broadcast, COLUMN, larger, madd, minus, over, plus, splat, times } from "../simd";
+
+const OCTAVES: usize = 32;
+const CELLS: usize = OCTAVES + 2048 * 16;
+const CELL: usize = 160;
+const MOMENTS: usize = 80;
+
+/** The work columns: for each end, its cell's offset in the low bits, and t. Then weight / probability. */
+const PLACE: usize = COLUMN;
+const UPPER: usize = 2 * COLUMN;
+const SCALED: usize = 4 * COLUMN;
+/** The weights of the rows that the table cannot serve, and 0 for the others. */
+const LEFT: usize = 5 * COLUMN;
+
+/** A difference of the table's values that is smaller than this has lost too many digits. */
+const LEAST_PROBABILITY: f64 = 1e-7;
+const CONSTANTS: usize = memory.data<f64>([1, 0.5, Infinity, <f64>CELL, LEAST_PROBABILITY]);
+
+/** Finds the cells of a column of ends. See `Scale` in src/families/intervals/scale.ts for u. */
+export function locateEnds(ends: usize, span: usize, table: usize, out: usize): void {
+  const zero = splat(0);
+  const low = broadcast(table);
+  const high = broadcast(table + 8);
+  const lowGap = broadcast(table + 16);
+  const highGap = broadcast(table + 24);
+  const divides = load<f64>(table, 8) > -Infinity;
+  const one = broadcast(CONSTANTS);
+  const half = broadcast(CONSTANTS + 8);
+  const exponentBits = broadcast(CONSTANTS + 16);
+  const cell = broadcast(CONSTANTS + 24);
+  for (const last = ends + span; ends < last; ends += 16, out += 16) {
+    const x = v128.load(ends);
+    let u = plus(lowGap, larger(zero, minus(x, low)));
+    if (divides) u = over(u, plus(highGap, larger(zero, minus(high, x))));
+    const first = v128.load(table + ((i32x4.extract_lane(u, 1) >>> 16) & 0x7ff0), OCTAVES);
+    const second = v128.load(table + ((i32x4.extract_lane(u, 3) >>> 16) & 0x7ff0), OCTAVES);
+    const place = times(v128.or(v128.andnot(u, exponentBits), one), v128.shuffle<f64>(first, second, 0, 2));
+    const whole = f64x2.floor(place);
+    v128.store(out, madd(whole, cell, v128.shuffle<f64>(first, second, 1, 3)));
+    v128.store(out, minus(minus(place, whole), half), PLACE);
+  }
+}
+
+/** A cell's polynomial at t: its odd terms in one lane, and its even terms in the other. */
+@inline
+function polynomial(cell: usize, t: v128): v128 {
+  const t2 = times(t, t);
+  const high = madd(v128.load(cell, 64), t2, v128.load(cell, 48));
+  const low = madd(v128.load(cell, 32), t2, v128.load(cell, 16));
+  return times(madd(high, times(t2, t2), low), v128.shuffle<f64>(t, t2, 0, 2));
+}
+
+/** The lanes add up to a row's probability. */
+@inline
+function difference(cells: usize, work: usize): v128 {
+  const lower = cells + load<u32>(work);
+  const upper = cells + load<u32>(work, UPPER);
+  const within = minus(polynomial(upper, broadcast(work + UPPER + PLACE)), polynomial(lower, broadcast(work + PLACE)));
+  return plus(minus(v128.load(upper), v128.load(lower)), within);
+}
+
+/**
+ * Adds the log-likelihood of the rows that the table can serve to `sum`. With `plain`, every weight is 1.
+ * Returns whether any rows are left.
+ */
+export function lookUpRows(work: usize, span: usize, table: usize, weights: usize, plain: bool, sum: usize): bool {
+  const cells = table + CELLS;
+  for (let p = work; p < work + span; p += 16) {
+    const first = difference(cells, p);
+    const second = difference(cells, p + 8);
+    v128.store(p, plus(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3)), SCALED);
+  }
+  const one = broadcast(CONSTANTS);
+  const least = broadcast(CONSTANTS + 32);
+  let logs = splat(0);
+  let left = logs;
+  let doublings = logs;
+  let product = one;
+  for (let row: usize = 0; row < span; ) {
+    // A product of sixteen probabilities cannot underflow.
+    for (const end = min(span, row + 256); row < end; row += 16) {
+      const given = v128.load(work + row, SCALED);
+      const weight = v128.load(weights + row);
+      const served = f64x2.gt(given, least);
+      const probability = v128.bitselect(given, one, served);
+      const unserved = v128.andnot(weight, served);
+      v128.store(work + row, v128.and(over(weight, probability), served), SCALED);
+      v128.store(work + row, unserved, LEFT);
+      left = v128.or(left, unserved);
+      if (plain) product = times(product, probability);
+      else logs = madd(v128.and(weight, served), vlog(probability), logs);
+    }
+    doublings = plus(doublings, exponent(product));
+    product = mantissa(product);
+  }
+  addTo(sum, plain ? madd(doublings, splat(Math.LN2), vlog(product)) : logs);
+  return v128.any_true(left);
+}
+
+@inline
+function addVector(pointer: usize, term: v128): void {
+  v128.store(pointer, plus(v128.load(pointer), term));
+}
+
+@inline
+function addPowers(moments: usize, t: v128, scaled: v128): void {
+  const t2 = times(t, t);
+  const t4 = times(t2, t2);
+  const first = times(scaled, v128.shuffle<f64>(t, t2, 0, 2));
+  const second = times(first, t2);
+  addVector(moments, scaled);
+  addVector(moments + 16, first);
+  addVector(moments + 32, second);
+  addVector(moments + 48, times(first, t4));
+  addVector(moments + 64, times(second, t4));
+}
+
+/** Adds each row's weight / probability, times the powers of t, to its upper cell, and takes the like from its lower. */
+export function addMoments(work: usize, span: usize, table: usize): void {
+  const moments = table + CELLS + MOMENTS;
+  for (let p = work; p < work + span; p += 8) {
+    // Otherwise exact values, which are never served, would cost as much as the rest.
+    if (load<u64>(p, SCALED) === 0) continue;
+    const scaled = broadcast(p + SCALED);
+    addPowers(moments + load<u32>(p, UPPER), broadcast(p + UPPER + PLACE), scaled);
+    addPowers(moments + load<u32>(p), broadcast(p + PLACE), f64x2.neg(scaled));
+  }
+}
+
+/**
+ * Moves the rows that are left, either the exact ones or the intervals, to the tile `out`, which holds `count` rows.
+ * Their last two columns are the ends, and their weights follow. It stops if `out` fills, and returns the new count.
+ */
+export function gatherRows(
+  x: usize,
+  span: usize,
+  columns: usize,
+  work: usize,
+  exact: bool,
+  out: usize,
+  count: usize,
+): usize {
+  const width = columns * COLUMN;
+  let to = out + count * 8;
+  // Every row is copied and only some are kept, since a branch here could not be predicted.
+  for (let row: usize = 0; row < span && to < out + COLUMN; row += 8) {
+    const weight = load<u64>(work + row, LEFT);
+    const isExact = load<f64>(x + row + width - COLUMN) === load<f64>(x + row + width - 2 * COLUMN);
+    const kept = <u32>(weight !== 0) & <u32>(isExact === exact);
+    for (let at: usize = 0; at < width; at += COLUMN) store<u64>(to + at, load<u64>(x + row + at));
+    store<u64>(to + width, weight);
+    store<u64>(work + row, weight & (<u64>kept - 1), LEFT);
+    to += kept << 3;
+  }
+  return (to - out) >> 3;
+}

@@ -1,0 +1,2 @@
+export { betaIntervals, studentIntervals } from "../intervals/beta";
+export { negativeBinomialIntervals, poissonIntervals } from "../intervals/counts";

@@ -1,0 +1,1 @@
+export { addMoments, gatherRows, locateEnds, lookUpRows } from "../intervals/tabulated";
