@@ -1,7 +1,7 @@
 // Intervals under a tabulated distribution function. src/families/intervals/tabulated.ts explains the method, and
 // mesh.ts there writes the table:
 //
-//   the scale: 4 numbers │ for each binary exponent: its count of cells, and where they start │ the cells
+//   the scale, the least probability │ for each binary exponent: its count of cells, and their start │ the cells
 //
 // A cell has the distribution function at its middle as a sum of two doubles, the coefficients of t to t⁸ for t from
 // −½ to ½, and then as many moments, to which the rows add.
@@ -9,7 +9,8 @@
 import { exponent, mantissa, vlog } from "../log";
 import { addTo, broadcast, COLUMN, larger, madd, minus, over, plus, splat, times } from "../simd";
 
-const OCTAVES: usize = 32;
+const LEAST: usize = 32;
+const OCTAVES: usize = 48;
 const CELLS: usize = OCTAVES + 2048 * 16;
 const CELL: usize = 160;
 const MOMENTS: usize = 80;
@@ -21,9 +22,7 @@ const SCALED: usize = 4 * COLUMN;
 /** The weights of the rows that the table cannot serve, and 0 for the others. */
 const LEFT: usize = 5 * COLUMN;
 
-/** A difference of the table's values that is smaller than this has lost too many digits. */
-const LEAST_PROBABILITY: f64 = 1e-7;
-const CONSTANTS: usize = memory.data<f64>([1, 0.5, Infinity, <f64>CELL, LEAST_PROBABILITY]);
+const CONSTANTS: usize = memory.data<f64>([1, 0.5, Infinity, <f64>CELL]);
 
 /** Finds the cells of a column of ends. See `Scale` in src/families/intervals/scale.ts for u. */
 export function locateEnds(ends: usize, span: usize, table: usize, out: usize): void {
@@ -80,7 +79,7 @@ export function lookUpRows(work: usize, span: usize, table: usize, weights: usiz
     v128.store(p, plus(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3)), SCALED);
   }
   const one = broadcast(CONSTANTS);
-  const least = broadcast(CONSTANTS + 32);
+  const least = broadcast(table + LEAST);
   let logs = splat(0);
   let left = logs;
   let doublings = logs;

@@ -1,39 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { emissionOf } from "../../src/contract/family";
-import { familyFromJSON } from "../../src/families/registry";
 import { nodesWithin } from "../../src/families/user/quadrature";
 import { combine, fit, Mixture, pointMass, summarize, uniform } from "../../src/index";
 import { packedModel } from "../../src/model/mixture";
 import { generator } from "../support/data";
 import { expectClose, expectRising } from "../support/expect";
 import { reseeded } from "../support/seeds";
+import { between, COMPONENTS, mixturesOf, positive } from "./mixtures";
 
 const settings = { seed: reseeded(16), numRuns: 40 };
-const between = (min, max) => fc.integer({ min: 0, max: 1e6 }).map((i) => min + ((max - min) * i) / 1e6);
-const positive = (min, max) => between(Math.log(min), Math.log(max)).map(Math.exp);
-
-const COMPONENTS = {
-  normal: { mean: between(-50, 50), sd: positive(0.05, 20) },
-  logNormal: { meanLog: between(-3, 5), sdLog: positive(0.05, 2) },
-  exponential: { rate: positive(1e-3, 1e3) },
-  weibull: { shape: positive(0.4, 12), scale: positive(0.01, 100) },
-  gamma: { shape: positive(0.3, 3000), rate: positive(0.01, 100) },
-  beta: { alpha: positive(0.6, 80), beta: positive(0.6, 80) },
-  studentT: {
-    mean: between(-5, 5).map((x) => [x]),
-    scale: positive(0.1, 10).map((x) => [[x]]),
-    degreesOfFreedom: positive(1, 30),
-  },
-  poisson: { rate: positive(0.2, 300) },
-  negativeBinomial: { mean: positive(0.5, 100), size: positive(0.5, 30) },
-};
-
-function mixturesOf(name, k) {
-  const family = familyFromJSON({ name });
-  const components = fc.array(fc.record(COMPONENTS[name]), { minLength: k, maxLength: k });
-  return components.map((own) => new Mixture({ family, weights: own.map(() => 1 / k), components: own }));
-}
 
 /** Rising edges at random quantiles, open at both ends. */
 function edgesOf(model, seed, count) {
@@ -94,16 +70,20 @@ describe.each(Object.keys(COMPONENTS))("%s", (name) => {
   });
 });
 
-describe.each(["normal", "logNormal", "exponential", "gamma"])("the closed form of %s", (name) => {
-  it("expects the statistics that quadrature does", () => {
+// The Weibull's statistics stand only for its gradient, which the fixed points above check.
+describe.each(Object.keys(COMPONENTS).filter((name) => name !== "weibull"))("the wasm kernel of %s", (name) => {
+  it("expects the statistics that the quadrature for users' families does", () => {
     const check = (model, share, width) => {
       const lower = model.quantile(share);
-      const upper = lower + width * (model.quantile(0.75) - model.quantile(0.25));
+      const reach = lower + width * (model.quantile(0.75) - model.quantile(0.25));
+      // Nodes that are doubles cannot stand for a beta's probability next to 1.
+      const upper = name === "beta" ? Math.min(reach, 1 - 1e-6) : reach;
       const { values, logMasses } = nodesWithin(
         emissionOf(model.family).distribution(packedModel(model), 0),
         lower,
         upper,
       );
+      fc.pre(values.length > 0);
       const masses = logMasses.map(Math.exp);
       const total = masses.reduce((a, b) => a + b);
       const spread = summarize(model, values, { sampleWeights: masses.map((mass) => mass / total) });

@@ -1,11 +1,12 @@
 // A mesh as the table of assembly/intervals/tabulated.ts, and that table's moments as weights for the mesh's nodes.
 
 import { applyRow, cellRule, NODES } from "./cell";
-import { isNegligible, MOST_CELLS, type Piece, pointsOf } from "./mesh";
+import { isNegligible, MOST_CELLS, type Piece, pointsOf, SMALL } from "./mesh";
 import type { Scale } from "./scale";
 
 /** In numbers. The layout is drawn in that file. */
-const OCTAVES = 4;
+const LEAST = 4;
+const OCTAVES = 6;
 const EXPONENTS = 2048;
 const CELLS = OCTAVES + 2 * EXPONENTS;
 const CELL = 20;
@@ -22,6 +23,7 @@ export function cumulativeTable(scale: Scale, pieces: readonly Piece[]): Float64
   const { integral, mass } = cellRule();
   const table = new Float64Array(CELLS + CELL * pieces.reduce((total, { cells }) => total + (cells?.count ?? 1), 2));
   table.set(scale.numbers);
+  table[LEAST] = SMALL;
   let [at, exponent, total, carried] = [CELLS, 0, 0, 0];
   /** Gives the next `count` cells to the exponents below `end`. */
   const direct = (end: number, count: number): void => {
@@ -49,7 +51,10 @@ export function cumulativeTable(scale: Scale, pieces: readonly Piece[]): Float64
     for (let cell = 0; cells && cell < cells.count; cell++) {
       const from = pointsOf(cell);
       for (let m = 1; m <= NODES; m++) table[at + 1 + m] = applyRow(integral, m, cells.densities, from);
-      addCell(applyRow(integral, 0, cells.densities, from), applyRow(mass, 0, cells.densities, from));
+      const own = applyRow(mass, 0, cells.densities, from);
+      addCell(applyRow(integral, 0, cells.densities, from), own);
+      // Rounding an end's place in its octave moves more probability where the density is high.
+      table[LEAST] = Math.max(table[LEAST], (SMALL * own * cells.count) / Math.max(1, piece.mass) / 8);
     }
   });
   direct(EXPONENTS, 0);

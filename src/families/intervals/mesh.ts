@@ -10,8 +10,8 @@ import type { Scale } from "./scale";
 
 /** The error allowed, as a share of a cell's probability or of `SMALL`, whichever is larger. */
 const TOLERANCE = 1e-11;
-/** Rows less probable than this are not looked up: see assembly/intervals/tabulated.ts. */
-const SMALL = 1e-7;
+/** A difference of the table's values that is smaller than this has lost too many digits, and is not used. */
+export const SMALL = 1e-6;
 /** Octaves on each side of the components' modes. */
 const REACH = 40;
 const MOST_OCTAVES = 230;
