@@ -11,6 +11,6 @@ export { prunedLogJoint } from "./families/gaussian-pruned";
 export { centreColumns, linearLogJoint, squareColumns } from "./families/linear";
 export { gather } from "./gather";
 export { kMeans } from "./kmeans";
-export { choleskyStep, combineRows, invertLower, lowerGram } from "./matrix";
+export { choleskyFrom, combineRows, invertLower, lowerGram } from "./matrix";
 export { argMax, logSumExp, scaleRows, transposeOut } from "./normalize";
 export { weightedSums } from "./products";

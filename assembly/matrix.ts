@@ -40,24 +40,37 @@ export function combineRows(
 }
 
 /**
- * One step of Cholesky's method, which leaves the choice of pivots to the caller. Finishes column b − 1 of L, given its
- * diagonal entry, and returns how much of variance b the earlier columns explain. The square's d rows are L's columns.
+ * Cholesky's method from row b on, given the diagonal entry of row b − 1. It stops at a pivot that is not above both
+ * `suspect` times its own variance and its entry at `clear`, and returns that row, or else d. The square's d rows are
+ * L's columns, and its diagonal is how much of each variance the earlier columns explain.
  */
-export function choleskyStep(packed: usize, d: usize, square: usize, line: usize, b: usize, root: f64): f64 {
+export function choleskyFrom(
+  packed: usize,
+  d: usize,
+  square: usize,
+  line: usize,
+  clear: usize,
+  suspect: f64,
+  b: usize,
+  root: f64,
+): usize {
   if (!IS_DOUBLE) return 0;
-  const own = square + b * (line + 8);
-  for (
-    let a = b, cell = own - line, entry = packed + (triangle(b) + b - 1) * 8;
-    b && a < d;
-    cell += 8, entry += a * 8
-  ) {
-    const value = (load<f64>(entry) - load<f64>(cell)) / root;
-    store<f64>(cell, value);
-    store<f64>(entry, value);
-    a++;
+  for (; b < d; b++) {
+    const own = square + b * (line + 8);
+    const diagonal = packed + (triangle(b) + b) * 8;
+    for (let a = b, cell = own - line, entry = diagonal - 8; b && a < d; cell += 8, entry += a * 8) {
+      const value = (load<f64>(entry) - load<f64>(cell)) / root;
+      store<f64>(cell, value);
+      store<f64>(entry, value);
+      a++;
+    }
+    combineRows(own, (d - b) * 8, square + b * 8, line, b, square + b * 8, line, false);
+    const pivot = load<f64>(diagonal) - load<f64>(own);
+    if (!(pivot > suspect * load<f64>(diagonal) && pivot > load<f64>(clear + b * 8))) break;
+    root = Math.sqrt(pivot);
+    store<f64>(diagonal, root);
   }
-  combineRows(own, (d - b) * 8, square + b * 8, line, b, square + b * 8, line, false);
-  return load<f64>(own);
+  return b;
 }
 
 /** Multiplies `span` bytes by `factor`, and leaves the result at both places. */

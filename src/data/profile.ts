@@ -30,6 +30,7 @@ export class Profile {
   private readonly levelsByColumn: (Float64Array | undefined)[] = [];
   private readonly steps: (number | undefined)[] = [];
 
+  private clear: Float64Array | undefined;
   private finest: number | undefined;
   private usualVariance: number | undefined;
 
@@ -172,6 +173,17 @@ export class Profile {
     const least = Math.max(variance, this.lastBitVariance(mean));
     const clear = least > FLOOR_SHARE ** 2 * this.survey.variance[a] + 1e-290 && !this.isConstant(a);
     return clear ? least : Math.max(least, this.floor(a));
+  }
+
+  /** For each column, a variance above which no component among the data is floored. */
+  clearOfFloors(): Float64Array {
+    const { min, max, variance } = this.survey;
+    this.clear ??= variance.map((own, a) =>
+      this.isConstant(a)
+        ? Infinity
+        : FLOOR_SHARE ** 2 * own + 1e-290 + this.lastBitVariance(2 * Math.max(-min[a], max[a])),
+    );
+    return this.clear;
   }
 
   /** A mean is only known to its last bits, so a component narrower than those would lose its own rows. */

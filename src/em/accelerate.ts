@@ -4,9 +4,10 @@
 // on the space they span, and an implicit Euler step, (I/τ − J)·s = f, then covers about τ plain steps at once.
 // A large τ is Newton's method. A modest one keeps to EM's own path, and so runs away from saddles, not into them.
 
-import { solveCholesky, triangle } from "../base/math/cholesky";
+import { packLower, solveCholesky, triangle } from "../base/math/cholesky";
 import { zeros } from "../base/math/vector";
 import { cholesky } from "../wasm/cholesky";
+import { innerProducts } from "../wasm/products";
 
 const MEMORY = 8;
 const FIRST_RADIUS = 16;
@@ -31,7 +32,6 @@ export class Accelerator {
   private readonly changes: Float64Array[] = [];
   /** τ. */
   private trustRadius = FIRST_RADIUS;
-  private gram: Float64Array | undefined;
   private columns: Float64Array | undefined;
 
   /** Learns from two points and their plain updates. */
@@ -95,28 +95,25 @@ export class Accelerator {
   private solve(point: Float64Array, update: Float64Array, scales: Float64Array): Float64Array | undefined {
     const { length } = point;
     const count = this.moves.length;
-    this.gram ??= zeros(triangle(MEMORY));
-    this.columns ??= zeros(Math.min(MEMORY, length) * length);
-    const { gram, columns } = this;
+    // The last row is f.
+    this.columns ??= zeros((Math.min(MEMORY, length) + 1) * length);
+    const { columns } = this;
     const damping = 1 / this.trustRadius;
-    const mix = zeros(count);
-    for (let m = 0, entry = 0; m < count; m++) {
+    for (let m = 0; m < count; m++) {
       const move = this.moves[m];
       const change = this.changes[m];
-      const own = m * length;
-      let target = 0;
-      for (let i = 0; i < length; i++) {
-        const value = (change[i] - damping * move[i]) * scales[i];
-        columns[own + i] = value;
-        target += value * (update[i] - point[i]) * scales[i];
-      }
-      mix[m] = target;
-      for (let other = 0; other <= own; other += length) {
-        let product = 0;
-        for (let i = 0; i < length; i++) product += columns[own + i] * columns[other + i];
-        gram[entry++] =
-          other === own ? product * (1 + RIDGE + STALENESS * (count - 1 - m) ** 2) + Number.MIN_VALUE : product;
-      }
+      for (let i = 0, own = m * length; i < length; i++) columns[own + i] = (change[i] - damping * move[i]) * scales[i];
+    }
+    for (let i = 0; i < length; i++) columns[count * length + i] = (update[i] - point[i]) * scales[i];
+    const products = innerProducts(
+      columns.subarray(0, (count + 1) * length),
+      columns.subarray(0, count * length),
+      length,
+    );
+    const [gram, mix] = [packLower(products.subarray(0, count * count)), products.subarray(count * count)];
+    for (let m = 0; m < count; m++) {
+      const diagonal = triangle(m) + m;
+      gram[diagonal] = gram[diagonal] * (1 + RIDGE + STALENESS * (count - 1 - m) ** 2) + Number.MIN_VALUE;
     }
     if (!cholesky(gram, 0, count, gram, 0)) return undefined;
     solveCholesky(gram, count, mix);

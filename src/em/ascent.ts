@@ -18,8 +18,8 @@ export interface AscentOptions {
   readonly accelerate: boolean;
   /** Set if the start has come from an M-step that chose its prior on the same rows. */
   readonly chosen?: boolean;
-  /** Set if the last pass must gather its statistics too, which a run of a set length would skip. */
-  readonly keepsSummary?: boolean;
+  /** Set if the last step must make its update too, which a run of a set length would skip. */
+  readonly keepsUpdate?: boolean;
   readonly precisionFor?: (model: Model) => Precision;
 }
 
@@ -40,17 +40,18 @@ export class Ascent {
   constructor(
     fitting: Fitting,
     from: Model,
-    { accelerate, chosen, keepsSummary, precisionFor = () => "f64" }: AscentOptions,
+    { accelerate, chosen, keepsUpdate, precisionFor = () => "f64" }: AscentOptions,
   ) {
     this.fitting = fitting;
     this.precisionFor = precisionFor;
-    const problem = mixtureProblem(fitting, precisionFor);
-    const { step } = problem;
+    const staged = fitting.constraints.shrinking !== undefined;
     // Each stage chooses its prior from the last one's summary.
-    if (keepsSummary || fitting.constraints.shrinking) problem.step = (model) => step(model, false);
+    const problem = mixtureProblem(fitting, precisionFor, staged);
+    const { step } = problem;
+    if (keepsUpdate && !staged) problem.step = (model) => step(model, false);
     this.problem = problem;
     this.stages = chosen ? 1 : 0;
-    this.run = new Run(this.currentProblem, fitting.constraints.shrinking ? from : withoutPrior(from), accelerate);
+    this.run = new Run(this.currentProblem, staged ? from : withoutPrior(from), accelerate);
     this.stageIsOver = !chosen;
   }
 
@@ -93,6 +94,12 @@ export class Ascent {
     if (Number.isFinite(change)) this.earlier = this.earlier.map((value) => value + change);
   }
 
+  /** Takes the objective at the start, for a run that goes no further. */
+  *evaluate(): Program<MixtureStep> {
+    this.run.current = yield* mixtureProblem(this.fitting).step(this.model, true);
+    return this.step;
+  }
+
   /** Iterates until the rule is met, or `observe`, called after each iteration, returns true. It can be called again. */
   *advance(rule: StoppingRule, observe?: () => unknown): Program<MixtureStep> {
     const { run } = this;
@@ -112,7 +119,10 @@ export class Ascent {
       const maxIterations = stopped ? 0 : Math.min(length, rule.maxIterations - this.earlier.length);
       // A tolerance of 0 would tell the run that no step follows, and it would skip the update.
       if (!last) this.stageStart ??= (yield* run.advance({ tolerance: 1, maxIterations: 0 })).logLikelihood;
-      const { logLikelihood, noise } = yield* run.advance({ ...rule, maxIterations }, watch);
+      const { logLikelihood, noise } = yield* run.advance(
+        { ...rule, maxIterations, final: maxIterations === length },
+        watch,
+      );
       // A stage that gains next to nothing shows that its prior is the one that this model would choose.
       const stable = last || logLikelihood - (this.stageStart as number) <= Math.max(rule.tolerance, noise);
       this.converged = run.converged && stable;

@@ -44,6 +44,8 @@ export interface StoppingRule {
   readonly approximate?: boolean;
   /** Also stops once this many iterations together have gained less than the tolerance, however far a ridge goes on. */
   readonly window?: number;
+  /** Set if the run will not go on from iteration `maxIterations`, whose update is then not made. */
+  readonly final?: boolean;
 }
 
 /** Plain steps whose gains shrink this fast need no help. */
@@ -119,7 +121,7 @@ export class Run<Point, Asked, Result extends Step<Point> = Step<Point>> {
           : undefined;
       const candidate =
         extrapolation?.point ?? (stepsBack === 0 ? current.update : this.stepBack(current.update, stepsBack));
-      const last = exact && accelerator === undefined && this.history.length + 1 === rule.maxIterations;
+      const last = (rule.final || (exact && !accelerator)) && this.history.length + 1 === rule.maxIterations;
       const trial = yield* problem.step(candidate, last);
       const gain = trial.logLikelihood - current.logLikelihood;
 
@@ -138,8 +140,8 @@ export class Run<Point, Asked, Result extends Step<Point> = Step<Point>> {
         scales = coordinates.scales(trial.update);
         this.scales ??= coordinates.scales(current.update);
         this.earlierScales ??= coordinates.scales(this.point);
-        squaredStep = squaredLength(to, toUpdate, this.scales, scales, Math.max);
-        rate = squaredStep / squaredLength(from, fromUpdate, this.earlierScales, this.scales, Math.min);
+        squaredStep = squaredLength(to, toUpdate, this.scales, scales, true);
+        rate = squaredStep / squaredLength(from, fromUpdate, this.earlierScales, this.scales, false);
       }
       if (extrapolation === undefined) {
         accepted &&= gain >= -current.noise || exact || problem.mayFall === true;
@@ -176,8 +178,11 @@ export class Run<Point, Asked, Result extends Step<Point> = Step<Point>> {
   meets(rule: StoppingRule): boolean {
     const current = this.current as Result;
     const { history } = this;
-    const lately = current.logLikelihood - history[history.length - 1 - (rule.window ?? Infinity)];
-    if (Math.abs(lately) < rule.tolerance) return true;
+    const { window = Infinity } = rule;
+    if (history.length > window) {
+      const lately = current.logLikelihood - history[history.length - 1 - window];
+      if (Math.abs(lately) < rule.tolerance) return true;
+    }
     return !current.stillGrowing && this.gainToCome(rule, current) <= Math.max(rule.tolerance, current.noise);
   }
 
@@ -257,19 +262,22 @@ export class Run<Point, Asked, Result extends Step<Point> = Step<Point>> {
 }
 
 /**
- * The squared length of a step. The scales at its two ends differ, so `choose` picks between them: the larger for the
- * step to come and the smaller for the step taken, which errs on the side of slow convergence.
+ * The squared length of a step. The scales at its two ends differ, so the `larger` is taken for the step to
+ * come and the smaller for the step taken, which errs on the side of slow convergence.
  */
 function squaredLength(
   from: Float64Array,
   to: Float64Array,
   fromScales: Float64Array,
   toScales: Float64Array,
-  choose: (a: number, b: number) => number,
+  larger: boolean,
 ): number {
+  const sign = larger ? 1 : -1;
   let total = 0;
   for (let i = 0; i < from.length; i++) {
-    const change = (to[i] - from[i]) * choose(fromScales[i], toScales[i]);
+    // The mean of two scales, give or take half of their gap: a branch here could not be predicted.
+    const scale = fromScales[i] + toScales[i] + sign * Math.abs(fromScales[i] - toScales[i]);
+    const change = ((to[i] - from[i]) * scale) / 2;
     total += change * change;
   }
   return total;

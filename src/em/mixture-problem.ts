@@ -67,7 +67,7 @@ export function mixtureCoordinates({ emission, latent, constraints }: Fitting): 
 }
 
 /**
- * One pass under `model`, and the update that `estimate` makes of it. With no `estimate`, only the likelihood is taken.
+ * One pass under `model`, and the update that `estimate` makes of it, if there is an `estimate`.
  * The log-likelihood is NaN if there is no valid update. `known` is the pass's summary, if it has been taken already.
  */
 export function* passAndUpdate(
@@ -76,8 +76,8 @@ export function* passAndUpdate(
   model: Model,
   estimate: ((anchor: Model, summary: Float64Array) => Estimate) | undefined,
   known?: Float64Array,
+  likelihoodOnly = false,
 ): Program<{ logLikelihood: number; summary: Float64Array; update: Model | undefined }> {
-  const likelihoodOnly = estimate === undefined;
   const pass = (anchor: Model): Request => ({
     kind: "pass",
     emission,
@@ -89,14 +89,16 @@ export function* passAndUpdate(
   });
   const summary = known ?? ((yield pass(model)) as Float64Array);
   const logLikelihood = summary[LOG_LIKELIHOOD];
-  if (likelihoodOnly || !Number.isFinite(logLikelihood)) return { logLikelihood, summary, update: undefined };
+  if (!estimate || !Number.isFinite(logLikelihood)) return { logLikelihood, summary, update: undefined };
   const update = yield* reanchored(model, summary, estimate, pass);
   return { logLikelihood: update === undefined ? Number.NaN : logLikelihood, summary, update };
 }
 
+/** With `keepsSummary`, even a step whose update is not wanted gathers its statistics. */
 export function mixtureProblem(
   fitting: Fitting,
   precisionFor: (model: Model) => Precision = () => "f64",
+  keepsSummary = false,
 ): Problem<Model, Request, MixtureStep> {
   const { emission, constraints } = fitting;
   const { weight } = constraints.profile.survey;
@@ -105,13 +107,20 @@ export function mixtureProblem(
   return {
     coordinates: mixtureCoordinates(fitting),
     mayFall: constraints.regularization > 0,
-    *step(model, likelihoodOnly) {
+    *step(model, last) {
       const precision = precisionFor(model);
       const {
         logLikelihood,
         summary,
         update = model,
-      } = yield* passAndUpdate(fitting, precision, model, likelihoodOnly ? undefined : estimate);
+      } = yield* passAndUpdate(
+        fitting,
+        precision,
+        model,
+        last ? undefined : estimate,
+        undefined,
+        last && !keepsSummary,
+      );
       const penalty = model.prior
         ? (constraints.shrinking as Shrinking).unit * (emission.shrinkage as Shrinkage).penalty(model)
         : 0;

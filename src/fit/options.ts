@@ -119,6 +119,8 @@ export interface Settings {
   readonly minVariance: number;
   readonly accelerate: boolean;
   readonly precision: Precision;
+  /** Set where the fit is left to find its own way, so that it may climb in f32. */
+  readonly mayNarrow: boolean;
   /** True if NaN and `null` are unobserved values. */
   readonly missing?: boolean;
   readonly truncated?: Truncation;
@@ -158,6 +160,7 @@ export function readSettings(options: Record<string, unknown>): Settings {
     minVariance: checkNonNegative(minVariance, "minVariance"),
     accelerate: checkBoolean(accelerate, "accelerate"),
     precision: missing ? "f64" : asked,
+    mayNarrow: !missing && [options.precision, options.init, tolerance].every((option) => option === undefined),
     missing,
     truncated: checkTruncation(options.truncated),
     report: onIteration === undefined ? undefined : (checkFunction(onIteration, "onIteration") as Settings["report"]),

@@ -6,6 +6,7 @@ import { Ascent } from "../em/ascent";
 import type { StoppingRule } from "../em/loop";
 import type { Program } from "../em/queries";
 import { toMixture } from "../model/mixture";
+import { repaysFloat32, suitsFloat32 } from "./narrowing";
 import { stoppingRule } from "./stopping";
 import type { Study } from "./study";
 import {
@@ -19,21 +20,8 @@ import {
   supportedEstimate,
 } from "./support";
 
-/** Squares of anything in this range, and sums of them, are normal numbers in f32. */
-const SINGLE_RANGE = 1e12;
-
-function suitsFloat32({ emission, constraints: { profile } }: Study, model: Model): boolean {
-  const { min, max, weight, rows } = profile.survey;
-  const within = (value: number): boolean => value < SINGLE_RANGE && value > 1 / SINGLE_RANGE;
-  const spans = min.every((least, a) => within(emission.columns.shiftable ? max[a] - least : Math.max(-least, max[a])));
-  return (
-    spans &&
-    within((weight / rows) ** 2) &&
-    model.bounds === undefined &&
-    !profile.survey.intervalWeight &&
-    (emission.rounding?.suitsFloat32?.(model, profile) ?? true)
-  );
-}
+/** f32 alone can finish a run whose tolerance is this many times its noise. */
+const CLEAR_OF_NOISE = 4;
 
 export class Polish<Component = unknown> {
   readonly study: Study<Component>;
@@ -45,20 +33,22 @@ export class Polish<Component = unknown> {
   /** Set if the run has come to rest at a point that is not known to be an optimum. */
   doubted = false;
   /** True while passes are in f32. */
-  private single: boolean;
+  single: boolean;
   /** Set if the run was last stopped by a looser rule than the fit's own. */
   private rough = false;
   /** Set once an exact run has led where the data does not support it. */
   private exactFailed = false;
 
-  constructor(study: Study<Component>, from: Model, start: number) {
+  /** `overlaps` says that the start's components share rows, which makes for a long climb. */
+  constructor(study: Study<Component>, from: Model, start: number, overlaps = false) {
     const { shrinkage, precision } = study.settings;
     if (!study.sample.complete && !study.settings.fixed)
       from = study.emission.extras?.revived(from, 1 / study.rows) ?? from;
     this.study = study;
     this.from = from;
     this.start = start;
-    this.single = precision === "f32";
+    this.single =
+      precision === "f32" || (overlaps && repaysFloat32(study, study.constraints.profile.survey.rows, from.k));
     this.ascent = this.ascentFrom(from, shrinkage === "auto" ? !isSupported(study, from) : shrinkage > 0);
   }
 
@@ -74,16 +64,21 @@ export class Polish<Component = unknown> {
     return stoppingRule(this.study, this.from.k, this.isShrunk);
   }
 
+  /** Whether the user asked for f32, and it has not yet given way to f64. */
+  private get awaitsDouble(): boolean {
+    return this.single && !this.study.settings.mayNarrow;
+  }
+
   /** By the fit's own rule, even if the run was stopped by a looser one. */
   get converged(): boolean {
     if (!this.ascent.converged || this.doubted) return false;
-    return !this.rough || (!this.single && this.ascent.run.meets(this.rule));
+    return !this.rough || (!this.awaitsDouble && this.ascent.run.meets(this.rule));
   }
 
   /** Runs to the fit's own rule or, given a `tolerance`, only roughly. Can be called again. */
   *advance(tolerance?: number): Program<void> {
     const { study } = this;
-    if (this.converged && !this.single) return;
+    if (this.converged && !this.awaitsDouble) return;
     yield* this.climb(tolerance);
     if (study.settings.shrinkage !== "auto" || study.settings.maxIterations === 0) return;
     let fallback: Ascent | undefined;
@@ -116,7 +111,7 @@ export class Polish<Component = unknown> {
     const searchedAlike = shrinkage === "auto" && !fixed && study.searchProfile === study.constraints.profile;
     return new Ascent(shrinks ? shrunk(study, shrinkage) : study, from, {
       accelerate,
-      keepsSummary: shrinkage !== 0,
+      keepsUpdate: shrinkage !== 0,
       chosen: from.prior !== undefined && study.sample.complete && searchedAlike,
       precisionFor: (model) => {
         if (this.single && !suitsFloat32(study, model)) [this.single, this.lackedDigits] = [false, true];
@@ -127,7 +122,7 @@ export class Polish<Component = unknown> {
 
   private *climb(tolerance: number | undefined): Program<void> {
     const { ascent, study } = this;
-    const { report, shrinkage, fields } = study.settings;
+    const { report, shrinkage, fields, mayNarrow } = study.settings;
     const own = this.rule;
     this.rough = tolerance !== undefined && tolerance > own.tolerance && own.tolerance > 0;
     const rule = this.rough ? { ...own, tolerance: tolerance as number, approximate: true } : own;
@@ -144,10 +139,16 @@ export class Polish<Component = unknown> {
       return shrinkage === "auto" && !this.isShrunk && !hasEnoughRows(study, step.update);
     };
     if (this.single) {
-      const { logLikelihood } = yield* ascent.advance({ ...rule, approximate: true }, observe);
+      const { logLikelihood, noise } = yield* ascent.advance(
+        { ...rule, approximate: rule.approximate || this.awaitsDouble },
+        observe,
+      );
       this.lackedDigits ||= !Number.isFinite(logLikelihood) || ascent.run.fall === Infinity;
       // f32 cannot see the last of the gain, so f64 finishes, unless a set number of iterations was asked for.
-      if (this.lackedDigits || (rule.tolerance > 0 && (ascent.iterations < rule.maxIterations || ascent.converged))) {
+      const isEnough = mayNarrow
+        ? ascent.converged && rule.tolerance > CLEAR_OF_NOISE * noise
+        : rule.tolerance === 0 || (ascent.iterations >= rule.maxIterations && !ascent.converged);
+      if (this.lackedDigits || !isEnough) {
         this.single = false;
         yield* ascent.restart(ascent.model);
       }

@@ -44,20 +44,21 @@ export interface FitResult<Component = unknown> {
 /** Nats per row beyond the data's resolution, at which a component's rows are next to all one value. */
 const ONE_VALUE = 0.5;
 
-/** The summary of all rows under the polished model itself, without what its prior adds to a pass. */
-export function* plainSummary({ study: { emission, latent }, model, ascent }: Polish): Program<Float64Array> {
-  if (model.prior === undefined) return ascent.step.summary;
-  return yield* ask({ kind: "pass", emission, latent, precision: "f64", model: withoutPrior(model) });
-}
-
-/** It takes part of a pass, unless the summary shows that no row is in doubt. */
-function* entropyOf({ study, model, lackedDigits }: Polish, summary: Float64Array): Program<number> {
-  if (summary[AMBIGUITY] < 1e-9) return 0;
+/**
+ * The log-likelihood of all rows under the polished model itself, without what its prior adds to a pass, and the
+ * ambiguity or, on request, the entropy. An exact fit's last pass has told the first two.
+ */
+export function* plainTotals(polish: Polish, entropy = false): Program<Float64Array> {
+  const { study, model, ascent, single } = polish;
   const { emission, latent, settings } = study;
+  const { summary } = ascent.step;
+  const isKnown = model.prior === undefined && !(single && settings.mayNarrow);
+  if (isKnown && !entropy) return summary;
+  if (isKnown && summary[AMBIGUITY] < 1e-9) return Float64Array.of(summary[LOG_LIKELIHOOD], 0);
   // The rows are already loaded in f32 only if no f64 pass has finished the fit.
-  const precision = settings.tolerance === 0 && !lackedDigits ? settings.precision : "f64";
-  const pass = { model: withoutPrior(model), likelihoodOnly: true, entropy: true };
-  return (yield* ask({ kind: "pass", emission, latent, precision, ...pass }))[AMBIGUITY];
+  const precision = isKnown && single ? "f32" : "f64";
+  const pass = { model: withoutPrior(model), likelihoodOnly: true, entropy };
+  return yield* ask({ kind: "pass", emission, latent, precision, ...pass });
 }
 
 /**
@@ -111,12 +112,7 @@ function remedyFor({ study: { emission, settings }, ascent }: Polish): string {
   return "It was too far behind the best candidate to be worth finishing. To finish it, pass its model to fit() as init.";
 }
 
-/** `summary` is the polish's `plainSummary`. */
-export function* resultOf<Component>(
-  polish: Polish<Component>,
-  summary: Float64Array,
-  sorted: boolean,
-): Program<FitResult<Component>> {
+export function* resultOf<Component>(polish: Polish<Component>, sorted: boolean): Program<FitResult<Component>> {
   const { study, ascent, converged } = polish;
   const { emission, constraints, settings } = study;
   const { model: reached, step, iterations } = ascent;
@@ -124,16 +120,17 @@ export function* resultOf<Component>(
     polish.isShrunk && (reached.prior !== undefined || range(reached.k).some((j) => hasCollapsed(reached, j)));
   // A start records no bounds, so if it was never left, those that act on its update stand for them.
   const bounds = reached.bounds ?? (reached === polish.from ? step.update.bounds : undefined);
-  const marked = reached.prior ? diagnosed(study, reached, summary) : { ...reached, bounds };
+  const marked = reached.prior ? diagnosed(study, reached, step.summary) : { ...reached, bounds };
   const model = sorted ? sortComponents(emission, marked) : marked;
-  const logLikelihood = summary[LOG_LIKELIHOOD];
+  const totals = yield* plainTotals(polish, true);
+  const logLikelihood = totals[LOG_LIKELIHOOD];
   const parameterCount = freeParameters(study, model.k, model.d);
   const warnings = [
     ...modelWarnings(model, study, isShrunk),
     ...identificationWarnings(study, model.k),
     ...binWarnings(study, model),
   ];
-  if (polish.lackedDigits)
+  if (polish.lackedDigits && !settings.mayNarrow)
     warnings.push({
       code: "precision",
       message: "f32 lacks the digits for this data, so the fit was finished in f64.",
@@ -149,12 +146,12 @@ export function* resultOf<Component>(
     parameterCount,
     aic: 2 * parameterCount - 2 * logLikelihood,
     bic: parameterCount * Math.log(constraints.profile.survey.weight) - 2 * logLikelihood,
-    entropy: yield* entropyOf(polish, summary),
+    entropy: totals[AMBIGUITY],
     shrunk: isShrunk,
     shrinkage: reached.prior?.strength ?? 0,
     iterations,
     converged,
-    history: reached.prior ? ascent.history.map((value) => value - step.logLikelihood + logLikelihood) : ascent.history,
+    history: ascent.history.map((value) => value + (logLikelihood - step.logLikelihood)),
     warnings,
   };
 }

@@ -73,7 +73,7 @@ export function* selectProgram(plan: SelectPlan): Program<Selection> {
         family,
         k,
         score,
-        result: yield* resultOf((fitted as Assessed).polish, (fitted as Assessed).summary, true),
+        result: yield* resultOf((fitted as Assessed).polish, true),
       });
   }
   const best = candidates.reduce((a, b) => ((b.score ?? Infinity) < (a.score ?? Infinity) ? b : a));

@@ -11,6 +11,8 @@ import { loadTile, prepareTile, selectTile, tileFor } from "./load";
 
 /** Responsibilities under e^cutoff of their row's largest count as 0. Even summed over 10⁵ rows they are below rounding. */
 const CUTOFF: Record<Precision, number> = { f64: -50, f32: -28 };
+/** A shrunk run keeps no digits, and stops long before a gain could be as small as what this leaves out. */
+const SHRUNK_CUTOFF = -18;
 
 /** Smaller data stays in the cache as it is, and for narrower rows the widening would be much of a pass. */
 const LEAST_COMPACT_BYTES = 2 ** 25;
@@ -58,7 +60,6 @@ export class Dataset {
         emission,
         blocks.reduce((a, b) => (b.table.rows > a.table.rows ? b : a)),
       );
-      tile.cutoff = CUTOFF[precision];
       this.tile = tile;
       this.wide = this.end = aligned(instance.base);
       let bytes = this.end;
@@ -121,16 +122,15 @@ export class Dataset {
     { model, anchor = model, likelihoodOnly, entropy }: Pass,
   ): Float64Array {
     const { tile } = this;
-    const { kernels, precision } = tile.instance;
-    const stored = this.blocks[block];
-    tile.origin = stored.origin;
+    const { kernels } = tile.instance;
+    const stored = this.open(block, model);
     const [kernel, anchorKernel] = prepareTile(tile, this.end, specification, model, anchor);
     for (let t = 0; t < stored.tiles.length; t += 2) {
       this.select(stored, t);
       if (anchor === model && kernel.summarize?.(tile)) continue;
       kernel.logDensities(tile);
       const plain = !stored.weighted && tile.span === tile.rows * tile.instance.width;
-      kernels.logSumExp(tile.joint, tile.span, tile.k, plain ? 0 : tile.weights, tile.summary, CUTOFF[precision]);
+      kernels.logSumExp(tile.joint, tile.span, tile.k, plain ? 0 : tile.weights, tile.summary, tile.cutoff);
       if (entropy) completeEntropy(tile);
       if (likelihoodOnly) continue;
       kernels.scaleRows(tile.joint, tile.span, tile.k, tile.summary + COUNTS * 8);
@@ -143,8 +143,7 @@ export class Dataset {
   /** The summary of block 0 under given responsibilities. It has no log-likelihood. */
   summarizeGiven(specification: Specification, anchor: Model, responsibilities: Responsibilities): Float64Array {
     const { tile } = this;
-    const stored = this.blocks[0];
-    tile.origin = stored.origin;
+    const stored = this.open(0, anchor);
     const labelled = responsibilities instanceof Float64Array;
     const [kernel] = prepareTile(tile, this.end, specification, anchor, anchor, 0, labelled);
     const { kernels, real, width } = tile.instance;
@@ -183,16 +182,22 @@ export class Dataset {
    */
   inspect(specification: Specification, block: number, model: Model, visit: (tile: Tile, first: number) => void): void {
     const { tile } = this;
-    const { kernels, precision } = tile.instance;
-    const stored = this.blocks[block];
-    tile.origin = stored.origin;
+    const { kernels } = tile.instance;
+    const stored = this.open(block, model);
     const [kernel] = prepareTile(tile, this.end, specification, model);
     for (let t = 0; t < stored.tiles.length; t += 2) {
       const first = this.select(stored, t);
       kernel.logDensities(tile);
-      kernels.logSumExp(tile.joint, tile.span, tile.k, tile.weights, tile.summary, CUTOFF[precision]);
+      kernels.logSumExp(tile.joint, tile.span, tile.k, tile.weights, tile.summary, tile.cutoff);
       visit(tile, first);
     }
+  }
+
+  private open(block: number, { prior }: Model): StoredBlock {
+    const { tile } = this;
+    tile.origin = this.blocks[block].origin;
+    tile.cutoff = prior ? SHRUNK_CUTOFF : CUTOFF[tile.instance.precision];
+    return this.blocks[block];
   }
 
   private select(stored: StoredBlock, t: number): number {

@@ -1,3 +1,4 @@
+import { Operation } from "../wasm/kernels";
 import { AMBIGUITY, COLUMN, type Tile } from "../wasm/layout";
 
 /**
@@ -5,13 +6,15 @@ import { AMBIGUITY, COLUMN, type Tile } from "../wasm/layout";
  * the ambiguity, which has just been added, less Σ (w / Σe)·e·ln e. This adds that rest.
  */
 export function completeEntropy(tile: Tile): void {
-  const { kernels, real, f64 } = tile.instance;
-  const { k, rows, joint, span } = tile;
-  const [scales, logs] = [tile.jointIndex(k), tile.jointIndex(k + 1)];
-  let total = 0;
-  for (let j = 0; j < k; j++) {
-    kernels.logColumn(joint + j * COLUMN, span, joint + (k + 1) * COLUMN);
-    for (let i = 0, at = tile.jointIndex(j); i < rows; i++) total += real[scales + i] * real[at + i] * real[logs + i];
+  const { kernels, f64 } = tile.instance;
+  const { k, joint, span } = tile;
+  const [scales, terms, total] = [joint + k * COLUMN, joint + (k + 1) * COLUMN, tile.summary / 8 + AMBIGUITY];
+  // The kernel can only add, so the total changes sign meanwhile.
+  f64[total] *= -1;
+  for (let column = joint; column < scales; column += COLUMN) {
+    kernels.logColumn(column, span, terms);
+    kernels.combineColumns(Operation.multiply, terms, column, 0, span, 1, terms);
+    kernels.weightedSums(terms, span, 1, 1, scales, total * 8);
   }
-  f64[tile.summary / 8 + AMBIGUITY] -= total;
+  f64[total] = 0 - f64[total];
 }

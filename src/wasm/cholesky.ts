@@ -14,8 +14,8 @@ export type PivotRule = (row: number, pivot: number, diagonal: number) => number
 
 /**
  * Writes L, with L·Lᵀ the matrix at `matrix[from]`, to `lower[at]`. Returns false if it is not positive definite.
- * Where `rule` changes a pivot, the matrix's own diagonal entry is changed to match.
- * For a suspect pivot, `rule` may read the part of L that comes before it.
+ * `rule` is asked about each pivot that is suspect, or is not above its entry of `clear`, and may read the part of L that
+ * comes before it. Where it changes a pivot, the matrix's own diagonal entry is changed to match.
  */
 export function cholesky(
   matrix: Float64Array,
@@ -24,32 +24,38 @@ export function cholesky(
   lower: Float64Array,
   at: number,
   rule?: PivotRule,
+  clear?: Float64Array,
 ): boolean {
-  const square = d < LEAST_FOR_WASM ? undefined : new Square(d, d, matrix, from, triangle(d));
+  const square = d < LEAST_FOR_WASM ? undefined : new Square(d + 1, d, matrix, from, triangle(d));
   let root = 1;
-  for (let a = 0, copied = at, row = at, entry = from; a < d && root > 0; a++, row += a, entry += a) {
+  for (let a = 0, copied = 0; a < d && root > 0; a++) {
     let explained = 0;
     if (square === undefined) {
-      for (let b = 0, above = at; b < a; b++, above += b) {
-        let rest = matrix[entry + b];
-        for (let c = 0; c < b; c++) rest -= lower[row + c] * lower[above + c];
+      for (let b = 0, row = triangle(a), above = at; b < a; b++, above += b) {
+        let rest = matrix[from + row + b];
+        for (let c = 0; c < b; c++) rest -= lower[at + row + c] * lower[above + c];
         rest /= lower[above + b];
-        lower[row + b] = rest;
+        lower[at + row + b] = rest;
         explained += rest * rest;
       }
     } else {
-      explained = square.instance.kernels.choleskyStep(square.packed, d, square.first, square.line, a, root);
+      const { instance, packed, first, line } = square;
+      if (clear && a === 0) copyRange(clear, 0, d, instance.f64, (first + d * line) / 8);
+      a = instance.kernels.choleskyFrom(packed, d, first, line, first + d * line, SUSPECT, a, root);
+      const done = a < d ? triangle(a) + a : triangle(d);
+      copyRange(instance.f64, packed / 8 + copied, done - copied, lower, at + copied);
+      if (a === d) break;
+      copied = done + 1;
+      explained = instance.f64[(first + a * line) / 8 + a];
     }
-    const pivot = matrix[entry + a] - explained;
-    if (square !== undefined && (a === d - 1 || pivot < SUSPECT * matrix[entry + a])) {
-      copyRange(square.instance.f64, square.packed / 8 + copied - at, row + a - copied, lower, copied);
-      copied = row + a + 1;
+    const diagonal = from + triangle(a) + a;
+    const pivot = matrix[diagonal] - explained;
+    if (rule !== undefined && !(pivot > SUSPECT * matrix[diagonal] && pivot > (clear ? clear[a] : 0))) {
+      const ruled = rule(a, pivot, matrix[diagonal]);
+      if (ruled !== pivot) matrix[diagonal] = explained + ruled;
     }
-    const ruled = rule === undefined ? pivot : rule(a, pivot, matrix[entry + a]);
-    if (rule !== undefined && ruled !== pivot) matrix[entry + a] = explained + ruled;
-    root = Math.sqrt(matrix[entry + a] - explained);
-    lower[row + a] = root;
-    if (square !== undefined) square.instance.f64[(square.packed >> 3) + row - at + a] = root;
+    root = Math.sqrt(matrix[diagonal] - explained);
+    lower[diagonal - from + at] = root;
   }
   square?.instance.release();
   return root > 0;

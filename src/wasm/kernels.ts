@@ -71,7 +71,16 @@ export interface Kernels {
     step: number,
     lower: number,
   ): void;
-  choleskyStep(packed: number, d: number, square: number, line: number, b: number, root: number): number;
+  choleskyFrom(
+    packed: number,
+    d: number,
+    square: number,
+    line: number,
+    clear: number,
+    suspect: number,
+    b: number,
+    root: number,
+  ): number;
   invertLower(packed: number, d: number, square: number, line: number): void;
   lowerGram(packed: number, d: number, square: number, line: number): void;
 

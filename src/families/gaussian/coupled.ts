@@ -3,9 +3,18 @@
 
 import { copyOf, copyRange, range, zeros } from "../../base/math/vector";
 import type { Constraints } from "../../contract/m-step";
-import { Bound, boundOf, type Components, offsetOf, setBound, withValues } from "../../contract/model";
+import { Bound, boundOf, type Components, leadingValue, offsetOf, setBound, withValues } from "../../contract/model";
 import { precisionOf } from "../../wasm/cholesky";
-import { boundAndFactor, factorAll, factorOffset, factorsOf, pivotOf, SINGULAR, traceOfProduct } from "./factor";
+import {
+  type Bounding,
+  boundAndFactor,
+  factorAll,
+  factorOffset,
+  factorsOf,
+  pivotOf,
+  SINGULAR,
+  traceOfProduct,
+} from "./factor";
 import { type Coupling, covarianceSize, DIAGONAL, FULL, type Structure, varianceIndex } from "./structure";
 
 /** A bound on a sample's pivot that is less than this share of the result's pivot did not affect the result. */
@@ -36,14 +45,9 @@ function coupleExactly(
 ): boolean {
   factorsOf(near, structure);
   const axes = (structure.coupling as Coupling).fit(model, near, minVariance);
-  let means = 0;
-  const rule = (a: number, pivot: number, diagonal: number): number =>
-    pivot > SINGULAR * diagonal && profile.floored(a, pivot, model.values[means + a]) === pivot ? pivot : Number.NaN;
-  const ruleFor = (j: number): typeof rule => {
-    means = offsetOf(model, j);
-    return rule;
-  };
-  return factorAll(model, structure, ruleFor, axes) < 0;
+  const rule: Bounding["rule"] = (j, a, pivot, diagonal) =>
+    pivot > SINGULAR * diagonal && profile.floored(a, pivot, leadingValue(model, j, a)) === pivot ? pivot : Number.NaN;
+  return factorAll(model, structure, { rule, clear: profile.clearOfFloors() }, axes) < 0;
 }
 
 /** −2Q per row, up to a constant, for the covariances of `model` and the sample covariances of `samples`. */
@@ -96,12 +100,12 @@ export function coupleAndFactor(
   model.bounds = undefined;
   const axes = coupling.fit(model, anchor, minVariance);
   const lost: [j: number, a: number][] = [];
-  const ruleFor = (j: number) => (a: number, pivot: number, diagonal: number) => {
+  const rule: Bounding["rule"] = (j, a, pivot, diagonal) => {
     if (pivot > (SINGULAR / 10) * diagonal) return pivot;
     lost.push([j, a]);
     return Number.NaN;
   };
-  const factored = factorAll(model, structure, ruleFor, axes) < 0;
+  const factored = factorAll(model, structure, { rule, clear: zeros(d) }, axes) < 0;
   const everywhere = range(d).map((a) => range(k).every((j) => model.shares[j] === 0 || boundOf(lifted, j, a) !== 0));
   const pinned =
     coupling.turnsTogether && lifted.bounds?.some((bound, i) => bound === Bound.collinear && !everywhere[i % d]);

@@ -4,7 +4,7 @@
 // variance, so a bound on the pivots changes only the column that has collapsed, and names it.
 
 import { triangle } from "../../base/math/cholesky";
-import { copyOf, copyRange, zerosBeside } from "../../base/math/vector";
+import { copyOf, copyRange, zeros, zerosBeside } from "../../base/math/vector";
 import type { Constraints } from "../../contract/m-step";
 import { Bound, boundOf, type Components, offsetOf, setBound } from "../../contract/model";
 import { cholesky, invertLower, type PivotRule, SUSPECT } from "../../wasm/cholesky";
@@ -18,6 +18,12 @@ export const SINGULAR = 1e-12;
  * so a redundant column favours none of them.
  */
 const COLLINEAR_LEVEL = 1e-8;
+
+/** `rule` gives the pivot to use in component j. It is not asked about one that is above its column's entry of `clear`. */
+export interface Bounding {
+  readonly clear: Float64Array;
+  rule(j: number, ...pivot: Parameters<PivotRule>): number;
+}
 
 // `model.derived` holds, per component: ½ ln |Σ|, then L⁻¹ (for a matrix) or the d reciprocals of σ.
 
@@ -42,22 +48,23 @@ function pivotNoise(matrix: Float64Array, from: number, lower: Float64Array, at:
 }
 
 /** Factors component j from its covariance. Returns false if that is not positive definite. */
-function factorOne(model: Components, j: number, dense: boolean, derived: Float64Array, rule?: PivotRule): boolean {
+function factorOne(model: Components, j: number, dense: boolean, derived: Float64Array, bounding?: Bounding): boolean {
   const { d, values } = model;
   const from = offsetOf(model, j) + d;
   const at = factorOffset(model, j) + 1;
   if (dense) {
     const denoised: PivotRule | undefined =
-      rule &&
+      bounding &&
       ((a, pivot, diagonal) => {
         const noise = pivot < SUSPECT * diagonal && pivot < pivotNoise(values, from, derived, at, a);
-        return rule(a, noise ? Math.min(0, pivot) : pivot, diagonal);
+        return bounding.rule(j, a, noise ? Math.min(0, pivot) : pivot, diagonal);
       });
-    if (!cholesky(values, from, d, derived, at, denoised)) return false;
+    if (!cholesky(values, from, d, derived, at, denoised, bounding?.clear)) return false;
     invertLower(derived, at, d);
   } else {
     for (let a = 0; a < d; a++) {
-      if (rule !== undefined) values[from + a] = rule(a, values[from + a], values[from + a]);
+      const variance = values[from + a];
+      if (bounding && !(variance > bounding.clear[a])) values[from + a] = bounding.rule(j, a, variance, variance);
       if (!(values[from + a] > 0)) return false;
       derived[at + a] = 1 / Math.sqrt(values[from + a]);
     }
@@ -77,12 +84,7 @@ function factorOne(model: Components, j: number, dense: boolean, derived: Float6
 }
 
 /** Factors every component; returns the first that cannot be, or −1. `axes` are kept after the factors. */
-export function factorAll(
-  model: Components,
-  structure: Structure,
-  ruleFor?: (j: number) => PivotRule,
-  axes?: Float64Array,
-): number {
+export function factorAll(model: Components, structure: Structure, bounding?: Bounding, axes?: Float64Array): number {
   const { k, d, values } = model;
   const size = covarianceSize(structure.dense, d);
   const derived = zerosBeside(values, k * (1 + size) + (axes?.length ?? 0));
@@ -92,7 +94,7 @@ export function factorAll(
       copyRange(values, offsetOf(model, 0) + d, size, values, offsetOf(model, j) + d);
       copyRange(derived, 0, 1 + size, derived, factorOffset(model, j));
       model.bounds?.copyWithin(j * d, 0, d);
-    } else if (!factorOne(model, j, structure.dense, derived, ruleFor?.(j))) {
+    } else if (!factorOne(model, j, structure.dense, derived, bounding)) {
       return j;
     }
   }
@@ -148,8 +150,7 @@ export function boundAndFactor(
   extrapolated: boolean,
 ): boolean {
   if (minVariance > 0) raiseToMinimum(model, structure, minVariance);
-  let component = 0;
-  const rule: PivotRule = (a, pivot, entry) => {
+  const rule: Bounding["rule"] = (component, a, pivot, entry) => {
     // Moments that have cancelled can leave the entry below what the earlier columns explain.
     const diagonal = Math.max(entry, entry - pivot);
     // One variance for all columns is bounded once, by the column that can show the least.
@@ -176,9 +177,7 @@ export function boundAndFactor(
     const earlier = previous && !afresh ? pivotOf(previous, structure, component, a) : wanted;
     return Math.max(earlier < wanted * (1 - 1e-6) ? Math.max(earlier, pivot) : wanted, SINGULAR * diagonal);
   };
-  const ruleFor = (j: number): PivotRule => {
-    component = j;
-    return rule;
-  };
-  return factorAll(model, structure, ruleFor) < 0;
+  const asksAll = structure.isotropic || (extrapolated && previous?.bounds);
+  const clear = asksAll ? zeros(model.d).fill(Infinity) : profile.clearOfFloors();
+  return factorAll(model, structure, { clear, rule }) < 0;
 }

@@ -101,9 +101,11 @@ export function gaussianShrinkage(structure: Structure): Shrinkage {
       const factors = factorsOf(components, structure);
       const offsets = zeros(k);
       for (let j = 0; j < k; j++) {
+        let trace = 0;
         for (let a = 0, at = factorOffset(components, j) + 1; a < d; a++) {
-          for (let b = dense ? 0 : a; b <= a; b++, at++) offsets[j] -= (factors[at] * rounding[b] * factors[at]) / 2;
+          for (let b = dense ? 0 : a; b <= a; b++, at++) trace += factors[at] * rounding[b] * factors[at];
         }
+        offsets[j] = -trace / 2;
       }
       return offsets;
     },

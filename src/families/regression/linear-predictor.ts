@@ -12,7 +12,7 @@ import { type Components, offsetOf } from "../../contract/model";
 import type { Parameter } from "../../contract/schema";
 import { listShape, type Shape } from "../../contract/shapes";
 import type { Profile } from "../../data/profile";
-import { cholesky } from "../../wasm/cholesky";
+import { cholesky, type PivotRule } from "../../wasm/cholesky";
 import { COLUMN, type Tile } from "../../wasm/layout";
 
 /** A predictor with less than this share of its variance to itself is determined by the earlier ones. */
@@ -81,10 +81,11 @@ export function newtonStep(
   for (let a = 0, entry = 0; a < size; a++) for (let b = 0; b <= a; b++) lower[entry++] = information(a, b);
   // An endless pivot is an endless price on moving.
   const still = range(size).fill(0);
-  cholesky(lower, 0, size, lower, 0, (a, pivot, diagonal) => {
+  const rule: PivotRule = (a, pivot, diagonal) => {
     still[a] = Number(held(a) || !(pivot > COLLINEAR * diagonal && pivot > 1e-200));
     return still[a] ? 1e300 : pivot;
-  });
+  };
+  cholesky(lower, 0, size, lower, 0, rule, zeros(size).fill(Infinity));
   solveCholesky(lower, size, gradient);
   for (let a = 0; a < size; a++) if (still[a]) gradient[a] = 0;
   return gradient;

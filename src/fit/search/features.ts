@@ -14,25 +14,24 @@ import { filledFromNeighbours } from "./donors";
  * `steps` gives it, counts as spread too, so that a column of few values does not decide the partition.
  */
 export function rescaled({ values: given, weights, d }: Points, byRange = false, steps?: Float64Array): Points {
-  const values = copyOf(given);
+  const values = zeros(given.length);
   const rows = weights.length;
+  const share = 1 / sum(weights);
   for (let a = 0, at = 0; a < d; a++, at += rows) {
-    let weight = 0;
     let mean = 0;
+    for (let i = 0; i < rows; i++) mean += weights[i] * share * given[at + i];
     let squares = 0;
     let least = Infinity;
     let most = -Infinity;
     for (let i = 0; i < rows; i++) {
-      const offset = values[at + i] - mean;
-      if (values[at + i] < least) least = values[at + i];
-      if (values[at + i] > most) most = values[at + i];
-      weight += weights[i];
-      mean += (offset * weights[i]) / weight;
-      squares += weights[i] * offset * (values[at + i] - mean);
+      const offset = given[at + i] - mean;
+      if (offset < least) least = offset;
+      if (offset > most) most = offset;
+      squares += weights[i] * offset * offset;
     }
     const scale =
-      most > least ? 1 / Math.hypot(byRange ? most - least : Math.sqrt(squares / weight), steps?.[a] ?? 0) || 0 : 0;
-    for (let i = 0; i < rows; i++) values[at + i] = (values[at + i] - mean) * scale;
+      most > least ? 1 / Math.hypot(byRange ? most - least : Math.sqrt(squares * share), steps?.[a] ?? 0) || 0 : 0;
+    for (let i = 0; i < rows; i++) values[at + i] = (given[at + i] - mean) * scale;
   }
   return { values, weights, d };
 }

@@ -12,7 +12,7 @@ import type { Program } from "../../em/queries";
 import { AMBIGUITY, LOG_LIKELIHOOD } from "../../wasm/layout";
 import { degeneracy, logEvidence } from "../criterion";
 import type { Polish } from "../polish";
-import { plainSummary } from "../result";
+import { plainTotals } from "../result";
 import type { Criterion } from "../select-options";
 import { isSupported, shrunk, shrunkEstimate } from "../support";
 import type { Race } from "./race";
@@ -101,7 +101,7 @@ export class Ranking {
 
   private *assess(polish: Polish): Program<Assessed> {
     const { study, model } = polish;
-    const summary = yield* plainSummary(polish);
+    const summary = yield* plainTotals(polish);
     if (polish.isShrunk) return { polish, summary, exact: undefined, deviance: undefined };
     const price = this.criterion === "aic" ? 2 : Math.log(study.constraints.profile.survey.weight);
     // Only plain maximum likelihood leaves a degenerate fit exact.
@@ -117,7 +117,7 @@ export class Ranking {
       const scoring = shrunk(study, study.settings.shrinkage || "auto");
       let { model, step } = ascent;
       if (!isShrunk && study.emission.shrinkage) {
-        model = shrunkEstimate(study, "auto", model, fitted.summary).model ?? model;
+        model = shrunkEstimate(study, "auto", model, step.summary).model ?? model;
         step = yield* mixtureProblem(scoring).step(model, true);
       }
       fitted.deviance =

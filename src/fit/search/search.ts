@@ -8,7 +8,7 @@ import type { Study } from "../study";
 import { hasSliver, isSupported, maySliver, strengthOf, shrunk as withShrinkage } from "../support";
 import { enlarged, firstWorkbench, gridOf, isWhole, onGrid, withMisfits } from "./enlarge";
 import { type Budget, Race } from "./race";
-import { type Candidate, SCORE_ONLY, type Workbench } from "./workbench";
+import { type Candidate, SCORE_ONLY, type Start, type Workbench } from "./workbench";
 
 /** An exact fit may trail the best marginal likelihood by this many nats, and still win by its likelihood. */
 const WINDOW = 10;
@@ -74,7 +74,7 @@ export function scoringOn(bench: Workbench): Scoring {
   return bench.study.settings.shrinkage === 0 && isWhole(bench) ? bench.plain : bench.shrunk;
 }
 
-export function* search(study: Study, k: number): Program<Pick<Candidate, "model" | "start">> {
+export function* search(study: Study, k: number): Program<Start> {
   const { shrinkage, starts, tolerance, maxIterations } = study.settings;
   if (k === 1) return { model: study.whole(), start: 0 };
   const budget = budgetFor(study, k);

@@ -17,7 +17,7 @@ import { type Allocation, compatible, type Edit, edited } from "./moves";
 import { Race } from "./race";
 import { type Entry, Ranking } from "./ranking";
 import { budgetFor, scoringOn, search } from "./search";
-import type { Candidate, Workbench } from "./workbench";
+import type { Start, Workbench } from "./workbench";
 
 /** An open sweep tries every k up to this, and then multiplies k by `LEAP`. */
 const LAST_SINGLE_STEP = 8;
@@ -204,10 +204,10 @@ export class Sweep {
   /** Polishes a start on all the rows, and keeps it if it scores better than the entry's own. */
   private *polish(
     entry: Entry,
-    { model, start }: Pick<Candidate, "model" | "start">,
+    { model, start, overlaps }: Start,
     study = (entry.race as Race).bench.study,
   ): Program<void> {
-    const polish = new Polish(study, model, start);
+    const polish = new Polish(study, model, start, overlaps);
     // A candidate that is bound to lose is not worth the many passes that a spare component takes.
     yield* polish.advance(entry.searched || entry.k === 1 ? undefined : componentPrice(study) / 50);
     yield* this.ranking.offer(entry, polish);

@@ -11,7 +11,10 @@ import { passAndUpdate } from "../../em/mixture-problem";
 import { drive, type Program, type Query } from "../../em/queries";
 import { toMixture } from "../../model/mixture";
 import { Dataset, type Responsibilities } from "../../pass/dataset";
+import type { Precision } from "../../wasm/instance";
+import { AMBIGUITY } from "../../wasm/layout";
 import { degeneracy, type Scoring, scoreAtFixedK } from "../criterion";
+import { repaysFloat32, suitsFloat32 } from "../narrowing";
 import type { Study } from "../study";
 import { hasEnoughRows, isSupported, shrunk } from "../support";
 
@@ -21,7 +24,12 @@ export interface Candidate {
   readonly score: number;
   /** The number of the start that led here. */
   readonly start: number;
+  /** Whether a good share of the rows could belong to more than one component. */
+  readonly overlaps: boolean;
 }
+
+/** What the polish sets out from. */
+export type Start = Pick<Candidate, "model" | "start"> & Partial<Candidate>;
 
 export interface Outcome {
   readonly candidate: Candidate | undefined;
@@ -47,6 +55,9 @@ const OPTIMISM = 8;
 /** Where a row stands for this many, shrunk runs are this many times as long. */
 const CONDENSED = 6;
 
+/** The ambiguity of a row, in nats, above which EM climbs slowly. */
+const AMBIGUOUS = 0.002;
+
 /** The share of a normal that falls in one cell, if its standard deviation is a cell and a half. */
 const CENTRAL_SHARE = 0.27;
 /** A cell of no more rows than this is no spike. */
@@ -59,6 +70,8 @@ export class Workbench {
   readonly plain: Scoring;
   readonly shrunk: Scoring;
   private readonly dataset: Dataset;
+  /** The same rows in f32, once a run has wanted them. */
+  private narrow: Dataset | undefined;
   readonly isGrid: boolean;
 
   /** `unit` is the weight of one independent row among these. With `isGrid`, each row stands for a cell of many. */
@@ -80,6 +93,7 @@ export class Workbench {
 
   release(): void {
     this.dataset.release();
+    this.narrow?.release();
   }
 
   /** Rough nanoseconds for one iteration. Budgets are counted in these, never in real time, so that results repeat. */
@@ -91,7 +105,13 @@ export class Workbench {
 
   /** Runs a program that asks only for passes. */
   drive<Result>(program: Program<Result>): Result {
-    return drive(program, (request) => this.dataset.summarize(this.plain, 0, request as Query<"pass">));
+    const { emission, d } = this.study;
+    return drive(program, (request) => {
+      const query = request as Query<"pass">;
+      if (query.precision === "f64") return this.dataset.summarize(this.plain, 0, query);
+      this.narrow ??= new Dataset(emission, [batchRows(this.sample, d)], "f32", false);
+      return this.narrow.summarize(this.plain, 0, query);
+    });
   }
 
   /** Calls `visit` with each responsibility that is above `least`, row by row within a component. Returns the log-densities. */
@@ -152,7 +172,13 @@ export class Workbench {
     // What a short run leaves to gain grows with the rows. Where each row stands for many, it is large and cheap to get.
     const isLong = shrinking && scoring.rows >= CONDENSED * this.sample.weights.length;
     const maxIterations = rules.maxIterations * (isLong ? CONDENSED : 1);
-    const ascent = new Ascent(scoring, from, { accelerate: settings.accelerate, chosen: true });
+    let single =
+      shrinking !== undefined && maxIterations > 0 && repaysFloat32(this.study, this.sample.weights.length, from.k);
+    const precisionFor = (model: Model): Precision => {
+      single &&= suitsFloat32(this.study, model);
+      return single ? "f32" : "f64";
+    };
+    const ascent = new Ascent(scoring, from, { accelerate: settings.accelerate, chosen: true, precisionFor });
     const mustBeSupported = !shrinking && settings.shrinkage !== 0;
     const scoreNow = (): number => {
       const { model, step } = ascent;
@@ -181,16 +207,19 @@ export class Workbench {
       latest = scoreNow();
       return latest + OPTIMISM * Math.abs(latest - before) < bar;
     };
-    const { logLikelihood } = this.drive(
-      ascent.advance({ maxIterations, tolerance: rules.tolerance * scoring.unit, approximate: true }, observe),
+    const { logLikelihood, summary } = this.drive(
+      maxIterations === 0
+        ? ascent.evaluate()
+        : ascent.advance({ maxIterations, tolerance: rules.tolerance * scoring.unit, approximate: true }, observe),
     );
     const valid =
       Number.isFinite(logLikelihood) &&
       (!mustBeSupported || isSupported(scoring, ascent.model)) &&
       this.resolves(ascent.model);
     const score = valid ? scoreNow() : Number.NaN;
+    const overlaps = summary[AMBIGUITY] > AMBIGUOUS * scoring.rows * scoring.unit;
     return {
-      candidate: Number.isFinite(score) ? { model: ascent.model, score, start: start ?? 0 } : undefined,
+      candidate: Number.isFinite(score) ? { model: ascent.model, score, start: start ?? 0, overlaps } : undefined,
       cost: (ascent.iterations + (shrinking ? 6 : 3)) * this.iterationCost(from.k),
     };
   }

@@ -8,7 +8,7 @@ import { batchRows } from "../../data/rows";
 import type { Ascent } from "../../em/ascent";
 import { ask, type Program, runAll } from "../../em/queries";
 import { Polish } from "../../fit/polish";
-import { plainSummary } from "../../fit/result";
+import { plainTotals } from "../../fit/result";
 import { requireFrequencies, type Study, studyData } from "../../fit/study";
 import { identificationWarnings } from "../../fit/warnings";
 import { LOG_LIKELIHOOD } from "../../wasm/layout";
@@ -58,7 +58,7 @@ function* optimum({ fitted, init }: BootstrapPlan, study: Study, warnings: Warni
   }
   const polish = new Polish({ ...study, settings: { ...settings, tolerance: 1e-5, precision: "f64" } }, model, 0);
   yield* polish.advance();
-  const gain = (yield* plainSummary(polish))[LOG_LIKELIHOOD] - logLikelihood;
+  const gain = (yield* plainTotals(polish))[LOG_LIKELIHOOD] - logLikelihood;
   // A shrunk fit stops sooner, and its likelihood is not what it maximises.
   const notable = polish.isShrunk ? (study.unit * freeParameters(study, model.k, model.d)) / 4 : NOTABLE_GAIN;
   if (!(Math.abs(gain) < notable)) {

@@ -7,7 +7,7 @@ import { checkShape } from "../../contract/family";
 import { type Program, runAll } from "../../em/queries";
 import { fitProgram } from "../../fit/fit";
 import { Polish } from "../../fit/polish";
-import { plainSummary } from "../../fit/result";
+import { plainTotals } from "../../fit/result";
 import { drawSample, requireEnoughRows, requireFrequencies, studyData } from "../../fit/study";
 import { packedModel } from "../../model/mixture";
 import { LOG_LIKELIHOOD } from "../../wasm/layout";
@@ -57,7 +57,7 @@ export function* testProgram(plan: TestPlan): Program<TestResult> {
     throw new MixtureError("fit-failed", `No start gave a finite likelihood with k = ${k + 1}. Test a smaller k.`);
   const polish = new Polish({ ...study, settings: { ...settings, report: undefined } }, observed.larger.model, 0);
   yield* polish.advance();
-  const statistic = Math.max(0, 2 * ((yield* plainSummary(polish))[LOG_LIKELIHOOD] - fitted.logLikelihood));
+  const statistic = Math.max(0, 2 * ((yield* plainTotals(polish))[LOG_LIKELIHOOD] - fitted.logLikelihood));
 
   // Counts can tie with the data exactly, and rounding must not break the tie.
   const enough = observed.gain - 1e-9;
