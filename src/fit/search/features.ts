@@ -120,7 +120,7 @@ export class Features {
    * Gives group j's points, each column in units of its spread within the other groups, so that a direction in which the
    * group is unusually wide stands out. The overall spread would hide it, in a column that also sets groups far apart.
    */
-  besideOthers(groups: readonly Members[]): (j: number, weights: Float64Array) => Points {
+  besideOthers(groups: readonly Members[]): (j: number, rows: readonly number[], weights: Float64Array) => Points {
     const { raw } = this.spaces;
     const { values, weights, d } = raw;
     const [squares, totals, total] = [zeros(groups.length * d), zeros(d), sum(weights)];
@@ -138,8 +138,8 @@ export class Features {
         totals[a] += square;
       });
     }
-    return (j, own) => {
-      const points = pickPoints(raw, groups[j].rows, own);
+    return (j, rows, own) => {
+      const points = pickPoints(raw, rows, own);
       const others = total - LEFT_OUT * sum(own);
       for (let a = 0, at = 0; a < d; a++, at += own.length) {
         const spread = Math.sqrt((totals[a] - LEFT_OUT * squares[j * d + a]) / others);

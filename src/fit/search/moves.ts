@@ -20,6 +20,8 @@ export interface Edit {
   readonly added: Model;
   /** The change in the log marginal likelihood. */
   readonly gain: number;
+  /** For a split: the weight that its component had. */
+  readonly weight?: number;
 }
 
 export interface Trial {
@@ -29,6 +31,9 @@ export interface Trial {
 
 /** Cutting off more of a component's tails would make it look as if it needed two. */
 const LEAST_RESPONSIBILITY = 0.005;
+/** Where components overlap, most of each one's rows have less than this, and a trial need not visit them all. */
+const THIN = 0.4;
+const LEAST_THINNED = 256;
 /** About what a component shares with neighbours four standard deviations away. */
 const MOST_SHARED = 0.1;
 /** Of the k² pairs, only the cheapest are ranked: this many for each component. */
@@ -57,11 +62,38 @@ export function edited(model: Model, edits: readonly Edit[]): Model {
   return result;
 }
 
+export function byGain(a: Edit, b: Edit): number {
+  return b.gain - a.gain;
+}
+
+/** The splits of the components that these edits leave alone. */
+export function untouched(splits: readonly Edit[], made: readonly Edit[]): Edit[] {
+  return splits.filter(({ removed: [j] }) => !made.some(({ removed }) => removed.includes(j)));
+}
+
+/** Of many rows, those with little responsibility are dropped in turn, and every so often one is kept for them all. */
+function thinned(members: Members): Members {
+  if (members.rows.length < LEAST_THINNED) return members;
+  const kept: Members = { rows: [], responsibilities: [] };
+  let owed = THIN / 2;
+  for (let m = 0; m < members.rows.length; m++) {
+    const own = members.responsibilities[m];
+    if (own < THIN) {
+      owed += own;
+      if (owed < THIN) continue;
+      owed -= THIN;
+    }
+    kept.rows.push(members.rows[m]);
+    kept.responsibilities.push(Math.max(own, THIN));
+  }
+  return kept;
+}
+
 /** The edits that can be made together, best first: no component is in two of them. */
 export function compatible(edits: Edit[]): Edit[] {
   const touched = new Set<number>();
   return edits
-    .sort((a, b) => b.gain - a.gain)
+    .sort(byGain)
     .filter(({ removed }) => !removed.some((j) => touched.has(j)) && removed.map((j) => touched.add(j)));
 }
 
@@ -81,7 +113,7 @@ export class Allocation {
     this.features = features;
     this.points = features.in(bench.study.emission.starts.unitDependent ? "raw" : "standard");
     this.members = range(model.k).map(() => ({ rows: [], responsibilities: [] }));
-    this.logDensities = bench.share(model, LEAST_RESPONSIBILITY, (j, row, responsibility) => {
+    this.logDensities = bench.visitResponsibilities(model, LEAST_RESPONSIBILITY, (j, row, responsibility) => {
       this.members[j].rows.push(row);
       this.members[j].responsibilities.push(responsibility);
     });
@@ -161,14 +193,14 @@ export class Allocation {
 
   /** Component j as two, by a cut, or as any number, by k-means. Unless `scored`, the gain is left at 0 to save time. */
   split(j: number, cut: CutName | number, random: Random, scored = true): Trial {
-    const { rows, responsibilities } = this.members[j];
+    const { rows, responsibilities } = thinned(this.members[j]);
     const pieces = typeof cut === "number" ? cut : 2;
     // An extra of `combine` stays, and gives up a dense patch of its rows to a new main component.
     const main = this.isExtra(j) ? range(this.model.k).find((i) => !this.isExtra(i)) : undefined;
     if (main !== undefined) cut = "peak";
     if (rows.length < pieces || (main !== undefined && pieces > 2)) return { edit: undefined, cost: 0 };
     return this.onRows(rows, responsibilities, (part) => {
-      const points = this.pointsToCut(j, part.sample.weights, pieces);
+      const points = this.pointsToCut(j, rows, part.sample.weights, pieces);
       const logDensities = zeros(rows.length).map((_, i) => this.logDensities[rows[i]]);
       const labels =
         typeof cut === "number" ? kMeans(points, cut, 3, 6, random) : CUTS[cut](points, logDensities, random);
@@ -177,12 +209,11 @@ export class Allocation {
     });
   }
 
-  private pointsToCut(j: number, weights: Float64Array, pieces: number): Points {
+  private pointsToCut(j: number, rows: readonly number[], weights: Float64Array, pieces: number): Points {
     // Many pieces are for a pattern that the other components may share, and which their spread would therefore hide.
-    if (pieces > 2 || this.bench.study.emission.starts.unitDependent)
-      return pickPoints(this.points, this.members[j].rows, weights);
+    if (pieces > 2 || this.bench.study.emission.starts.unitDependent) return pickPoints(this.points, rows, weights);
     this.pointsOf ??= this.features.besideOthers(this.members);
-    return this.pointsOf(j, weights);
+    return this.pointsOf(j, rows, weights);
   }
 
   /** Two components as one. */

@@ -11,7 +11,7 @@ import type { Scoring } from "../criterion";
 import { MANY_COMPONENTS } from "../study";
 import { CUTS, type CutName } from "./cuts";
 import { Features } from "./features";
-import { Allocation, type Edit, edited, type Trial } from "./moves";
+import { Allocation, byGain, type Edit, edited, type Trial, untouched } from "./moves";
 import { freshLabels, partitionKey } from "./starts";
 import type { Candidate, Workbench } from "./workbench";
 
@@ -28,11 +28,13 @@ const SHRUNK_ITERATIONS = 5;
 const PLAIN_ITERATIONS = 60;
 /** Nats per row of an average component. If every merge loses more, each component is needed where it is. */
 const NEEDED = 0.25;
+/** A component whose weight has changed by less than this share would split as it did before. */
+const UNCHANGED = 0.1;
 const MANY_PIECES = [4, 8, 16];
 const CUT_NAMES = /* @__PURE__ */ Object.keys(CUTS) as CutName[];
 
 function bestFirst(trials: readonly Trial[]): Edit[] {
-  return trials.flatMap(({ edit }) => edit ?? []).sort((a, b) => b.gain - a.gain);
+  return trials.flatMap(({ edit }) => edit ?? []).sort(byGain);
 }
 
 export class Race {
@@ -177,21 +179,36 @@ export class Race {
     while (counts.fresh < FIRST_STARTS && wantsMore()) yield* this.fresh(1);
   }
 
-  /** A trial split of every component, best first. The first kind of cut also looks for outliers, and for a peak in `spare`. */
-  *splits(allocation: Allocation, cut: CutName, spare: readonly number[] = range(allocation.model.k)): Program<Edit[]> {
-    const { weights } = allocation.model;
-    const trials = range(weights.length).map((j): [number, CutName] => [j, cut]);
-    const heaviest = spare[indexOfLeast(spare.map((j) => -weights[j]))];
-    if (cut === "halves") trials.push([allocation.ownerOfWorstRow, "outliers"], [heaviest, "peak"]);
-    return bestFirst(
-      yield* this.share(
-        trials.map(
-          ([j, own]) =>
-            (random: Random) =>
-              allocation.split(j, own, random),
-        ),
+  /**
+   * A trial split of every component, best first. The first kind of cut also looks for outliers, and for a peak in `spare`.
+   * Of the `known` splits, those of components that have hardly changed since are kept.
+   */
+  *splits(
+    allocation: Allocation,
+    cut: CutName,
+    known: readonly Edit[] = [],
+    spare?: readonly number[],
+  ): Program<Edit[]> {
+    const { k, weights } = allocation.model;
+    const kept = known.filter(({ removed: [j], weight }) => Math.abs(weights[j] / (weight as number) - 1) < UNCHANGED);
+    const wanted = range(k).filter((j) => !kept.some(({ removed }) => removed[0] === j));
+    const trials = wanted.map((j): [number, CutName] => [j, cut]);
+    if (cut === "halves") {
+      const [owner, peaked] = [allocation.ownerOfWorstRow, spare ?? wanted];
+      if (wanted.includes(owner)) trials.push([owner, "outliers"]);
+      if (peaked.length > 0) trials.push([peaked[indexOfLeast(peaked.map((j) => -weights[j]))], "peak"]);
+    }
+    const made = yield* this.share(
+      trials.map(
+        ([j, own]) =>
+          (random: Random) =>
+            allocation.split(j, own, random),
       ),
     );
+    return bestFirst(made)
+      .map((edit): Edit => ({ ...edit, weight: weights[edit.removed[0]] }))
+      .concat(kept)
+      .sort(byGain);
   }
 
   /** Whether the largest component would be better as many. A row of even clusters looks flat until each has a piece. */
@@ -212,6 +229,7 @@ export class Race {
   *improve(): Program<void> {
     const { k, budget } = this;
     const round = 5 * this.bench.iterationCost(k);
+    let known: Edit[] = [];
     for (let failures = 0; budget.left > round && failures < CUT_NAMES.length && this.optima.length > 0; ) {
       const allocation = this.allocate(this.leader.model);
       const pairs = allocation.closestPairs(k);
@@ -219,10 +237,10 @@ export class Race {
       // A pair that is no better than one component means that a component is spare, so a cluster is still hidden.
       this.inDoubt = merges.length > 0 && merges[0].gain > -this.margin;
       if (!(merges[0]?.gain > (-NEEDED * this.scoring.rows) / k)) return;
-      const splits = yield* this.splits(allocation, CUT_NAMES[failures], merges[0].removed);
+      const splits = yield* this.splits(allocation, CUT_NAMES[failures], known, merges[0].removed);
       const gaining = splits.filter(({ gain }) => gain > 0).length;
       merges.push(...(yield* this.merges(allocation, pairs.slice(0, gaining))));
-      merges.sort((a, b) => b.gain - a.gain);
+      merges.sort(byGain);
       const moves: Edit[][] = [];
       const touched = new Set<number>();
       for (const split of splits) {
@@ -238,6 +256,7 @@ export class Race {
         moves.splice(0, moves.length, [{ ...inPair, removed: merges[0].removed }]);
       let improved = moves.length > 0 && (yield* this.adopt([edited(allocation.model, moves.flat())]));
       if (!improved && moves.length > 1) improved = yield* this.adopt([edited(allocation.model, moves[0])]);
+      known = improved && failures === 0 ? untouched(splits, moves.flat()) : [];
       if (improved) failures = 0;
       else if (this.inDoubt) failures += failures === 0 ? 2 : 1;
       else return;

@@ -15,6 +15,7 @@ import type { Polish } from "../polish";
 import { plainTotals } from "../result";
 import type { Criterion } from "../select-options";
 import { isSupported, shrunk, shrunkEstimate } from "../support";
+import type { Allocation, Edit } from "./moves";
 import type { Race } from "./race";
 
 export interface Assessed {
@@ -34,6 +35,10 @@ export interface Entry {
   race?: Race;
   polish?: Polish;
   fitted?: Assessed;
+  /** The entry whose best split led here. See growth.ts for this and the next two. */
+  parent?: Entry;
+  allocation?: Allocation;
+  splits?: Edit[];
   error?: MixtureError;
   searched?: boolean;
   /** Set once the splits and merges of its present fit have been offered to other k. */
@@ -120,8 +125,11 @@ export class Ranking {
         model = shrunkEstimate(study, "auto", model, step.summary).model ?? model;
         step = yield* mixtureProblem(scoring).step(model, true);
       }
+      // The marginal likelihood is that of a model which averages over its means. A fit predicts from one estimate of them.
+      const pointPrice = study.emission.spread ? model.k * model.d : 0;
       fitted.deviance =
-        -2 * study.unit * logEvidence(scoring, model, step.logLikelihood) + this.ambiguityCharge(fitted.summary);
+        -2 * study.unit * (logEvidence(scoring, model, step.logLikelihood) - pointPrice) +
+        this.ambiguityCharge(fitted.summary);
     }
     return fitted.deviance;
   }

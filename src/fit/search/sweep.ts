@@ -13,7 +13,8 @@ import { Polish } from "../polish";
 import type { SelectPlan } from "../select-options";
 import { requireEnoughRows, requireFrequencies, type Study, studyData } from "../study";
 import { firstWorkbench, isWhole, withMisfits } from "./enlarge";
-import { type Allocation, compatible, type Edit, edited } from "./moves";
+import { allocationOf, splitsOf } from "./growth";
+import { compatible, type Edit, edited } from "./moves";
 import { Race } from "./race";
 import { type Entry, Ranking } from "./ranking";
 import { budgetFor, scoringOn, search } from "./search";
@@ -33,10 +34,6 @@ const MOST_SEARCHED = 4;
 function componentPrice(study: Study): number {
   const parameters = freeParameters(study, 2, study.d) - freeParameters(study, 1, study.d);
   return (study.unit * parameters * Math.log(study.rows)) / 2;
-}
-
-function allocationOf({ race, polish }: Entry): Allocation {
-  return (race as Race).allocate((polish as Polish).model);
 }
 
 export class Sweep {
@@ -104,7 +101,7 @@ export class Sweep {
       if (open && last && k > LAST_SINGLE_STEP && k < Math.min(ks[ks.length - 1], Math.round(LEAP * last.k))) continue;
       // A family that refuses the data does so at every k.
       const entry: Entry = { emission, k, score: Infinity, error: last?.race ? undefined : last?.error };
-      entry.error ??= yield* this.tolerating(this.start(entry, last?.race));
+      entry.error ??= yield* this.tolerating(this.start(entry, last));
       yield* ranking.add(entry);
       last = entry;
       if (!open) continue;
@@ -118,8 +115,9 @@ export class Sweep {
     }
   }
 
-  /** Races a fresh start against the best split of the fit with one component fewer, and polishes the winner. */
-  private *start(entry: Entry, earlier: Race | undefined): Program<void> {
+  /** Makes the best split of the fit with one component fewer or, if there is none, a fresh start, and polishes it. */
+  private *start(entry: Entry, last: Entry | undefined): Program<void> {
+    const earlier = last?.race;
     const { emission, k } = entry;
     const { ks, settings } = this.plan;
     let bench = earlier?.bench;
@@ -131,13 +129,15 @@ export class Sweep {
     }
     const race = this.raceOn(bench, k, earlier);
     entry.race = race;
-    const parent = earlier?.k === k - 1 ? earlier.optima[0]?.model : undefined;
+    const parent = last?.k === k - 1 && last.polish ? last : undefined;
     // The first cut decides the most, and costs the least.
-    yield* parent === undefined || k === 2 ? race.begin(k === 2) : race.fresh(1);
+    if (parent === undefined || k === 2) yield* race.begin(k === 2);
     if (parent === undefined) yield* race.improve();
     else {
-      const [best] = yield* race.splits(race.allocate(parent), "halves");
-      if (best !== undefined) yield* race.adopt([edited(parent, [best])]);
+      const [best] = yield* splitsOf(parent);
+      if (best !== undefined) yield* race.adopt([edited(allocationOf(parent).model, [best])]);
+      if (race.optima.length === 0) yield* race.begin();
+      else if (k > 2) entry.parent = parent;
     }
     yield* this.polish(entry, race.leader);
   }
@@ -149,7 +149,10 @@ export class Sweep {
     if (leader === undefined) return undefined;
     if (!leader.varied) return this.vary(leader);
     if (!leader.searched) return this.searchFully(leader);
-    const reach = componentPrice((leader.polish as Polish).study);
+    const { study, isShrunk } = leader.polish as Polish;
+    // Among shrunk fits, a rival that comes out a little ahead scores new rows no better.
+    if (isShrunk && this.plan.emissions.length === 1) return undefined;
+    const reach = componentPrice(study);
     const close = entries.filter(({ k, score }) => Math.abs(k - leader.k) <= 1 && score < leader.score + reach);
     const [rival] = close.filter(({ searched }) => !searched).sort((a, b) => a.score - b.score);
     return rival && close.filter(({ searched }) => searched).length < MOST_SEARCHED
@@ -169,7 +172,7 @@ export class Sweep {
       race = this.raceOn(richer, entry.k, race);
       allocation = race.allocate(model);
     }
-    const splits = yield* race.splits(allocation, "halves");
+    const splits = richer === undefined && entry.splits ? entry.splits : yield* race.splits(allocation, "halves");
     const merges = yield* race.merges(allocation, allocation.closestPairs(entry.k));
     const gaining = compatible([...splits, ...merges].filter(({ gain }) => gain > 0));
     const offer = (edits: Edit[]): Program<void> => this.offer(entry.emission, edited(model, edits), race);

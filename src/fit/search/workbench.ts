@@ -115,7 +115,11 @@ export class Workbench {
   }
 
   /** Calls `visit` with each responsibility that is above `least`, row by row within a component. Returns the log-densities. */
-  share(model: Model, least: number, visit: (j: number, row: number, responsibility: number) => void): Float64Array {
+  visitResponsibilities(
+    model: Model,
+    least: number,
+    visit: (j: number, row: number, responsibility: number) => void,
+  ): Float64Array {
     const { weights } = this.sample;
     const logDensities = zeros(weights.length);
     this.dataset.inspect(this.plain, 0, model, (tile, first) => {
@@ -140,7 +144,7 @@ export class Workbench {
     if (!this.isGrid) return true;
     const { rows, unit } = this.plain;
     let blurred = false;
-    this.share(model, 0.1, (j, row, responsibility) => {
+    this.visitResponsibilities(model, 0.1, (j, row, responsibility) => {
       const count = (responsibility * this.sample.weights[row]) / unit;
       blurred ||= count > Math.max(FEW_ROWS, CENTRAL_SHARE ** model.d * model.weights[j] * rows);
     });
