@@ -6,7 +6,7 @@ import type { Conditioning, Family } from "../../contract/emission";
 import { emissionOf } from "../../contract/family";
 import { type Components, leadingValue, offsetOf } from "../../contract/model";
 import { cholesky } from "../../wasm/cholesky";
-import { MarginalKernel } from "./missing-kernel";
+import { type Completion, MarginalKernel } from "./missing-kernel";
 import { runLengths } from "./pattern-runs";
 import { covarianceSize, type Structure } from "./structure";
 
@@ -56,10 +56,14 @@ function restrictedValues(
 }
 
 /** Few structures survive the loss of a variable, so `unstructured` gives the family that restricted components have. */
-export function gaussianConditioning({ dense }: Structure, unstructured: () => Family): Conditioning {
+export function gaussianConditioning(
+  { dense }: Structure,
+  unstructured: () => Family,
+  completion: Completion,
+): Conditioning {
   return {
     marginalizing({ kernel: ownKernel, columns, starts }) {
-      const kernel = new MarginalKernel(dense);
+      const kernel = new MarginalKernel(completion);
       return {
         columns: { ...columns, marginalizes: true, derived: runLengths },
         // The search budgets for completing the rows too.

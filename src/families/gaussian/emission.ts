@@ -20,17 +20,14 @@ import { closedFormKernel, NORMAL_FORM } from "../intervals/closed-form";
 import { gaussianConditioning } from "./condition";
 import { conforms } from "./conformity";
 import { factorAll, factorsOf, pivotOf } from "./factor";
-import { centreOf, denseKernel, diagonalKernel, sharedKernel, whitenedOffset } from "./kernels";
+import { denseKernel } from "./kernels";
 import { constrain, maximize } from "./maximize";
+import { CORRELATED, type Completion } from "./missing-kernel";
 import { gaussianShrinkage } from "./shrinkage";
 import { type Structure, varianceIndex } from "./structure";
 
-/** The squared distance from the centre, in standard deviations, up to which kernels about it keep 12 digits. */
-const CENTRED_REACH = 1e4;
-/** Past this, most responsibilities are 0, and skipping them gains more than expanding the squares does. */
-const OVERLAPPING_REACH = 60;
 /** f32 has seven digits. A component must leave about four of them for its own rows. */
-const SINGLE_REACH = 2000;
+export const SINGLE_REACH = 2000;
 
 export interface GaussianDefinition extends Omit<Definition, "schema"> {
   readonly structure: Structure;
@@ -41,42 +38,15 @@ export function gaussianStructureOf(emission: Emission): Structure | undefined {
   return (emission as Partial<GaussianDefinition>).structure;
 }
 
-/** The squared distance of component j's mean from `point`, in component `scale`'s standard deviations. */
-function distanceFrom(model: Components, dense: boolean, j: number, point: Float64Array, scale: number): number {
-  const { d, values } = model;
-  if (dense) return whitenedOffset(model, j, scale, point, zeros(d));
-  let distance = 0;
-  for (let a = 0, at = offsetOf(model, j), variances = offsetOf(model, scale) + d; a < d; a++) {
-    distance += (values[at + a] - point[a]) ** 2 / values[variances + a];
-  }
-  return distance;
-}
-
-/** The largest squared distance of a component from the common centre, in its own standard deviations. */
-function farthestFromCentre(model: Components, { dense }: Structure): number {
-  const centre = centreOf(model);
-  let farthest = 0;
-  for (let j = 0; j < model.k; j++) farthest = Math.max(farthest, distanceFrom(model, dense, j, centre, j));
-  return farthest;
-}
-
-/** Quicker ways through some tiles, which only the diagonal structures have. */
-export interface Shortcuts {
-  /** For components that lie close together. */
-  readonly expanded: Kernel;
-  /** For many components that lie apart, if these are many enough. */
-  screened(model: Components): Kernel | undefined;
+/** The ways through a tile that a structure has. */
+export interface Ways {
+  /** The cheapest kernel that keeps its digits. The model must be factored. */
+  kernel(model: Components): Kernel;
+  /** Whether that kernel keeps them in f32 too, if the plain one would. */
+  suitsFloat32?(model: Components): boolean;
+  readonly completion: Completion;
   /** For a few long rows. */
-  readonly packed: Kernel;
-}
-
-/** The cheapest kernel that keeps its digits. The model must be factored. */
-function chooseKernel(model: Components, structure: Structure, expanded = diagonalKernel): Kernel {
-  const { k, d } = model;
-  const within = (reach: number): boolean => farthestFromCentre(model, structure) < reach;
-  if (structure.dense) return structure.shared && k * (d - 2) > 4 && within(CENTRED_REACH) ? sharedKernel : denseKernel;
-  if (structure.isotropic) return k * (d - 2) > 8 && within(CENTRED_REACH) ? expanded : diagonalKernel;
-  return k >= 6 && d >= 6 && within(OVERLAPPING_REACH) ? expanded : diagonalKernel;
+  readonly packed?: Kernel;
 }
 
 /** `pivotAt` is the part of component j's variance in column a that other columns do not explain. */
@@ -157,16 +127,16 @@ export function gaussianEmission(
   structure: Structure,
   name: string,
   unstructured: () => Family,
-  shortcuts?: Shortcuts,
+  ways: Ways = { kernel: () => denseKernel, completion: CORRELATED },
 ): GaussianDefinition {
   const { dense } = structure;
   return {
     structure,
-    columns: { shiftable: true, packed: shortcuts?.packed },
+    columns: { shiftable: true, packed: ways.packed },
     varianceOptions: ["regularization", "minVariance"],
     spread: spreadOf(structure),
     shrinkage: gaussianShrinkage(structure),
-    conditioning: gaussianConditioning(structure, unstructured),
+    conditioning: gaussianConditioning(structure, unstructured, ways.completion),
     intervals: () => closedFormKernel(NORMAL_FORM),
     location: leadingValue,
     distribution: (model, j) =>
@@ -200,8 +170,7 @@ export function gaussianEmission(
 
     kernel(model) {
       factorsOf(model, structure);
-      const kernel = chooseKernel(model, structure, shortcuts?.expanded);
-      return (kernel === diagonalKernel && shortcuts?.screened(model)) || kernel;
+      return ways.kernel(model);
     },
 
     maximize(next, anchor, totals, constraints) {
@@ -241,10 +210,7 @@ export function gaussianEmission(
       suitsFloat32(model, profile) {
         const varianceOf = (j: number, a: number): number => leadingValue(model, j, model.d + varianceIndex(dense, a));
         if (!keepsDigitsInFloat32(model, profile, varianceOf, (j, a) => pivotOf(model, structure, j, a))) return false;
-        const kernel = chooseKernel(model, structure, shortcuts?.expanded);
-        return (
-          kernel === denseKernel || kernel === diagonalKernel || farthestFromCentre(model, structure) < SINGLE_REACH
-        );
+        return ways.suitsFloat32?.(model) ?? true;
       },
     },
   };

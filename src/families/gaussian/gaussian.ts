@@ -2,13 +2,9 @@ import { checkChoice, checkInteger, checkKeys, refuse } from "../../base/check";
 import type { Family } from "../../contract/emission";
 import { factorAnalyser } from "./analyser/analyser";
 import { type CovarianceStructure, covarianceStructures, structureOf } from "./codes";
-import type { Shortcuts } from "./emission";
-import { expandedDiagonalKernel, expandedSphericalKernel } from "./expanded";
-import { fewRowsKernel } from "./few-rows";
-import { diagonalKernel } from "./kernels";
-import { screened, screeningPays } from "./screened";
 import { DIAGONAL, FULL, SPHERICAL, type Structure, TIED } from "./structure";
 import { structuredGaussian } from "./structured";
+import { waysOf } from "./ways";
 
 export interface GaussianComponent {
   readonly mean: readonly number[];
@@ -40,15 +36,6 @@ export interface GaussianFamily<Component> extends Family<Component> {
 }
 
 const NAMED = { full: FULL, tied: TIED, diagonal: DIAGONAL, spherical: SPHERICAL };
-
-function shortcutsFor({ dense, isotropic = false }: Structure): Shortcuts | undefined {
-  if (dense) return undefined;
-  return {
-    expanded: isotropic ? expandedSphericalKernel : expandedDiagonalKernel,
-    screened: (model) => (screeningPays(model) ? screened(diagonalKernel, isotropic) : undefined),
-    packed: fewRowsKernel,
-  };
-}
 
 /**
  * Gaussian components of any number of variables. `covariance` is `"full"` (the default), `"tied"` (one matrix for
@@ -84,6 +71,6 @@ export function gaussian(options?: unknown): GaussianFamily<unknown> {
     structure,
     matrices,
     unstructured,
-    shortcutsFor(structure),
+    waysOf(structure),
   ) as GaussianFamily<unknown>;
 }

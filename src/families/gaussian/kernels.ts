@@ -1,4 +1,4 @@
-// The Gaussian's three ways through a tile. Table layouts are described in assembly/families/.
+// The Gaussian's plain ways through a tile. Table layouts are described in assembly/families/.
 
 import { multiplyLower, triangle } from "../../base/math/cholesky";
 import { HALF_LOG_TWO_PI } from "../../base/math/gamma";
@@ -26,7 +26,7 @@ function encodeHead(
   return at + 1 + d;
 }
 
-function encodeWhitening(model: Components, j: number, table: RealArray, at: number): number {
+export function encodeWhitening(model: Components, j: number, table: RealArray, at: number): number {
   const derived = model.derived as Float64Array;
   const size = triangle(model.d);
   for (let i = 0, from = factorOffset(model, j) + 1; i < size; i++) table[at + i] = derived[from + i] * Math.SQRT1_2;
@@ -103,47 +103,3 @@ export function whitenedOffset(
   for (let a = 0; a < d; a++) squares += out[a] * out[a];
   return squares;
 }
-
-/**
- * With one covariance for all, the quadratic term about a common centre c is computed once per row, and what tells
- * the components apart is linear. That costs d²/2 + k·d per row, not k·d²/2, but it cancels digits in proportion to
- * the squared distance of a component from c; the family uses it only where that is small.
- *
- * Table: a dense component at c, then per component a constant, d slopes and 1 (for the quadratic column).
- * Statistics: the dense ones about c over all rows, then per component Σ r·(x − c).
- */
-export const sharedKernel: Kernel = {
-  tableLength: (k, { d }) => 1 + d + triangle(d) + k * (d + 2),
-  statisticsLength: (k, { d }) => d + triangle(d) + k * d,
-  scratchColumns: (_, { d }) => 2 * d + 2,
-  encode(model, offsets, table, at, tile) {
-    const { k, d } = model;
-    const inverse = model.derived as Float64Array;
-    const centre = centreOf(model);
-    const offset = zeros(d);
-    const slopes = zeros(d);
-    table[at++] = -inverse[0] - d * HALF_LOG_TWO_PI;
-    for (let a = 0; a < d; a++) table[at++] = centre[a] - (tile.origin?.[a] ?? 0);
-    at = encodeWhitening(model, 0, table, at);
-    for (let j = 0; j < k; j++) {
-      table[at++] = offsets[j] - 0.5 * whitenedOffset(model, j, 0, centre, offset);
-      for (let a = 0, entry = 1; a < d; a++) {
-        slopes[a] = 0;
-        for (let b = 0; b <= a; b++) slopes[b] += inverse[entry++] * offset[a];
-      }
-      for (let a = 0; a < d; a++) table[at++] = slopes[a];
-      table[at++] = 1;
-    }
-  },
-  logDensities({ instance: { kernels, width }, x, span, d, k, table, joint, scratch }) {
-    const quadratic = scratch + d * COLUMN;
-    kernels.centreColumns(x, span, d, table + width, scratch);
-    kernels.fullLogJoint(x, span, d, 1, table, quadratic, quadratic + COLUMN);
-    kernels.linearLogJoint(scratch, span, d + 1, k, table + (1 + d + triangle(d)) * width, joint);
-  },
-  accumulate({ instance: { kernels, width }, x, span, d, k, table, anchorTable, weights, joint, statistics, scratch }) {
-    if (anchorTable !== table) kernels.centreColumns(x, span, d, anchorTable + width, scratch);
-    kernels.weightedSums(scratch, span, d, k, joint, statistics + (d + triangle(d)) * 8);
-    kernels.fullMoments(x, span, d, 1, anchorTable, weights, statistics, scratch);
-  },
-};

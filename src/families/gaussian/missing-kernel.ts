@@ -22,7 +22,7 @@ import { denseKernel, diagonalKernel } from "./kernels";
  * What one kind of covariance does for missing values, for a pair of components at a time. `part` points to the pair's
  * part of the table, and `marks` to d columns of 1 for missing and 0 for observed.
  */
-interface Completion {
+export interface Completion {
   readonly plain: Kernel;
   /** Whether missing values depend on observed ones. Each component then keeps its completed tile. */
   readonly regresses: boolean;
@@ -54,7 +54,7 @@ function roomOf({ summary, d }: Tile, part: number): [kept: number, last: number
 const precisions = /* @__PURE__ */ new WeakMap<Float64Array, Float64Array[]>();
 
 /** Its part of the table is the two Λ, in full and interleaved, then room for the records of a tile's runs. */
-const CORRELATED: Completion = {
+export const CORRELATED: Completion = {
   plain: denseKernel,
   regresses: true,
   length: (d) => 2 * d * d + recordsLength(d),
@@ -81,7 +81,7 @@ const CORRELATED: Completion = {
 };
 
 /** Its part of the table is, for each of the two, a 0, the d log-variances and the d variances. */
-const INDEPENDENT: Completion = {
+export const INDEPENDENT: Completion = {
   plain: diagonalKernel,
   regresses: false,
   length: (d) => 2 * (1 + 2 * d),
@@ -108,8 +108,8 @@ export class MarginalKernel implements Kernel {
   /** Whether the tile last given to `logDensities` lacks any value. */
   private incomplete = false;
 
-  constructor(dense: boolean) {
-    this.completion = dense ? CORRELATED : INDEPENDENT;
+  constructor(completion: Completion) {
+    this.completion = completion;
   }
 
   /** After the plain table, each component has its centred table, its means and its offset. */

@@ -1,17 +1,20 @@
 // From a pass's statistics to each component's sample mean and covariance.
 
-import { addOuterProduct, triangle } from "../../base/math/cholesky";
-import { copyRange, sum, zeros } from "../../base/math/vector";
+import type { Kernel } from "../../contract/kernel";
 import type { Totals } from "../../contract/m-step";
 import { type Components, offsetOf } from "../../contract/model";
 import type { Profile } from "../../data/profile";
-import { centreOf, sharedKernel } from "./kernels";
-import { covarianceSize, varianceIndex } from "./structure";
+import { covarianceSize } from "./structure";
+
+export interface GaussianKernel extends Kernel {
+  /** As `readMoments`, where the statistics are not those about each component's own mean. */
+  readMoments?(next: Components, anchor: Components, totals: Totals, profile: Profile): boolean;
+}
 
 /** A variance this many times smaller than the squared shift of its mean has lost that factor of its precision. */
 const MOST_CANCELLATION = 1e5;
 
-function keptItsDigits(variance: number, shift: number, mean: number, a: number, profile: Profile): boolean {
+export function keptItsDigits(variance: number, shift: number, mean: number, a: number, profile: Profile): boolean {
   const least = (shift * shift) / MOST_CANCELLATION;
   return variance >= least || profile.floored(a, variance, mean) >= least;
 }
@@ -35,31 +38,6 @@ function readOwnMoments(next: Components, dense: boolean, { counts, summary, at 
   return accurate;
 }
 
-/** Reads the shared kernel's statistics, and gives every component the pooled covariance. */
-function readSharedMoments(next: Components, anchor: Components, totals: Totals, profile: Profile): boolean {
-  const { k, d, values } = next;
-  const { counts, summary, at } = totals;
-  const size = triangle(d);
-  const share = 1 / sum(counts);
-  const centre = centreOf(anchor);
-  const pooled = zeros(size);
-  const shift = zeros(d);
-  for (let i = 0; i < size; i++) pooled[i] = summary[at + d + i] * share;
-  for (let j = 0; j < k; j++) {
-    if (counts[j] === 0) continue;
-    for (let a = 0; a < d; a++) {
-      shift[a] = summary[at + d + size + j * d + a] / counts[j];
-      values[offsetOf(next, j) + a] = centre[a] + shift[a];
-    }
-    addOuterProduct(pooled, 0, d, -counts[j] * share, shift, 0);
-  }
-  for (let j = 0; j < k; j++) copyRange(pooled, 0, size, values, offsetOf(next, j) + d);
-  return centre.every((mean, a) => {
-    const index = varianceIndex(true, a);
-    return keptItsDigits(pooled[index], Math.sqrt(summary[at + d + index] * share), mean, a, profile);
-  });
-}
-
 /** Gives each component of `next`, a copy of the anchor, its rows' mean and covariance. Returns false if digits were lost. */
 export function readMoments(
   next: Components,
@@ -68,6 +46,7 @@ export function readMoments(
   totals: Totals,
   profile: Profile,
 ): boolean {
-  if (totals.kernel === sharedKernel) return readSharedMoments(next, anchor, totals, profile);
+  const { readMoments: read } = totals.kernel as GaussianKernel;
+  if (read) return read(next, anchor, totals, profile);
   return readOwnMoments(next, dense, totals, profile);
 }

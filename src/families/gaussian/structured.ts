@@ -4,7 +4,7 @@
 import type { Family } from "../../contract/emission";
 import { createFamily, emissionOf } from "../../contract/family";
 import { DIAGONAL_MATRIX, SYMMETRIC, VECTOR } from "../../contract/shapes";
-import { checkMatrixDimensions, gaussianEmission, gaussianSchema, type Shortcuts } from "./emission";
+import { checkMatrixDimensions, gaussianEmission, gaussianSchema, type Ways } from "./emission";
 import { spanEmission } from "./span/emission";
 import { FULL, type Structure } from "./structure";
 
@@ -14,9 +14,9 @@ export function structuredGaussian(
   structure: Structure,
   matrices: boolean,
   unstructured: () => Family,
-  shortcuts?: Shortcuts,
+  ways?: Ways,
 ): Family {
-  const shared = gaussianEmission(structure, covariance, unstructured, shortcuts);
+  const shared = gaussianEmission(structure, covariance, unstructured, ways);
   const shape = structure.dense ? SYMMETRIC : matrices ? DIAGONAL_MATRIX : VECTOR;
   const family: Family = createFamily(
     { name: "gaussian", covariance },

@@ -7,13 +7,13 @@ import { zeros } from "../../base/math/vector";
 import type { Emission } from "../../contract/emission";
 import type { Components } from "../../contract/model";
 import { COLUMN, type Tile } from "../../wasm/layout";
-import { MarginalKernel } from "../gaussian/missing-kernel";
+import { CORRELATED, MarginalKernel } from "../gaussian/missing-kernel";
 import { TAIL_SUMS } from "./kernel";
 import { normalPart, nuIndex } from "./normal-part";
 
 /** Table: the k values of ν, then the Gaussian's. Scratch: k columns of p, k of the moments' weights, then the Gaussian's. */
 export function incompleteStudentKernel(normal: Emission): ReturnType<Emission["kernel"]> {
-  const gaussian = new MarginalKernel(true);
+  const gaussian = new MarginalKernel(CORRELATED);
   const inner = (tile: Tile, table: number, joint: number): Tile =>
     Object.assign(tile.view(), {
       table: table + 8 * tile.k,

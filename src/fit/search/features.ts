@@ -120,26 +120,31 @@ export class Features {
    * Gives group j's points, each column in units of its spread within the other groups, so that a direction in which the
    * group is unusually wide stands out. The overall spread would hide it, in a column that also sets groups far apart.
    */
-  besideOthers(groups: readonly Members[]): (j: number, rows: readonly number[], weights: Float64Array) => Points {
+  besideOthers(groups: readonly Members[]): (j: number, weights: Float64Array) => Points {
     const { raw } = this.spaces;
     const { values, weights, d } = raw;
     const [squares, totals, total] = [zeros(groups.length * d), zeros(d), sum(weights)];
     for (let a = 0, at = 0; a < d; a++, at += weights.length) {
       groups.forEach(({ rows, responsibilities }, j) => {
-        let [weight, mean, square] = [0, 0, 0];
+        // About one of the group's own rows, which keeps the digits.
+        const origin = values[at + rows[0]];
+        let weight = 0;
+        let shift = 0;
+        let square = 0;
         for (let m = 0; m < rows.length; m++) {
           const own = weights[rows[m]] * responsibilities[m];
-          const offset = values[at + rows[m]] - mean;
+          const offset = values[at + rows[m]] - origin;
           weight += own;
-          mean += (offset * own) / weight;
-          square += own * offset * (values[at + rows[m]] - mean);
+          shift += own * offset;
+          square += own * offset * offset;
         }
+        square = Math.max(0, square - (shift / weight) * shift) || 0;
         squares[j * d + a] = square;
         totals[a] += square;
       });
     }
-    return (j, rows, own) => {
-      const points = pickPoints(raw, rows, own);
+    return (j, own) => {
+      const points = pickPoints(raw, groups[j].rows, own);
       const others = total - LEFT_OUT * sum(own);
       for (let a = 0, at = 0; a < d; a++, at += own.length) {
         const spread = Math.sqrt((totals[a] - LEFT_OUT * squares[j * d + a]) / others);

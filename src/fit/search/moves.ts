@@ -31,9 +31,9 @@ export interface Trial {
 
 /** Cutting off more of a component's tails would make it look as if it needed two. */
 const LEAST_RESPONSIBILITY = 0.005;
-/** Where components overlap, most of each one's rows have less than this, and a trial need not visit them all. */
+/** Where components overlap, most of each one's rows have less than this. In a large sample, one stands for several. */
 const THIN = 0.4;
-const LEAST_THINNED = 256;
+const LEAST_THINNED_ROWS = 1000;
 /** About what a component shares with neighbours four standard deviations away. */
 const MOST_SHARED = 0.1;
 /** Of the k² pairs, only the cheapest are ranked: this many for each component. */
@@ -71,24 +71,6 @@ export function untouched(splits: readonly Edit[], made: readonly Edit[]): Edit[
   return splits.filter(({ removed: [j] }) => !made.some(({ removed }) => removed.includes(j)));
 }
 
-/** Of many rows, those with little responsibility are dropped in turn, and every so often one is kept for them all. */
-function thinned(members: Members): Members {
-  if (members.rows.length < LEAST_THINNED) return members;
-  const kept: Members = { rows: [], responsibilities: [] };
-  let owed = THIN / 2;
-  for (let m = 0; m < members.rows.length; m++) {
-    const own = members.responsibilities[m];
-    if (own < THIN) {
-      owed += own;
-      if (owed < THIN) continue;
-      owed -= THIN;
-    }
-    kept.rows.push(members.rows[m]);
-    kept.responsibilities.push(Math.max(own, THIN));
-  }
-  return kept;
-}
-
 /** The edits that can be made together, best first: no component is in two of them. */
 export function compatible(edits: Edit[]): Edit[] {
   const touched = new Set<number>();
@@ -101,6 +83,8 @@ export function compatible(edits: Edit[]): Edit[] {
 export class Allocation {
   readonly model: Model;
   readonly logDensities: Float64Array;
+  /** The share of the components that have much of their rows in common with others. */
+  readonly overlapping: number;
   private readonly bench: Workbench;
   private readonly points: Points;
   private readonly features: Features;
@@ -113,10 +97,20 @@ export class Allocation {
     this.features = features;
     this.points = features.in(bench.study.emission.starts.unitDependent ? "raw" : "standard");
     this.members = range(model.k).map(() => ({ rows: [], responsibilities: [] }));
-    this.logDensities = bench.visitResponsibilities(model, LEAST_RESPONSIBILITY, (j, row, responsibility) => {
+    const { weights } = bench.sample;
+    const thin = weights.length < LEAST_THINNED_ROWS ? 0 : THIN;
+    const [owed, shared] = [zeros(model.k).fill(thin / 2), zeros(model.k)];
+    this.logDensities = bench.visitResponsibilities(model, LEAST_RESPONSIBILITY, (j, row, own) => {
+      shared[j] += weights[row] * own * (1 - own - MOST_SHARED);
+      if (own < thin) {
+        owed[j] += own;
+        if (owed[j] < thin) return;
+        owed[j] -= thin;
+      }
       this.members[j].rows.push(row);
-      this.members[j].responsibilities.push(responsibility);
+      this.members[j].responsibilities.push(Math.max(own, thin));
     });
+    this.overlapping = shared.filter((excess) => excess > 0).length / model.k;
   }
 
   private isExtra(j: number): boolean {
@@ -128,16 +122,6 @@ export class Allocation {
     const worst = indexOfLeast(this.logDensities);
     const parts = this.members.map(({ rows, responsibilities }) => responsibilities[rows.indexOf(worst)] ?? 0);
     return parts.indexOf(Math.max(...parts));
-  }
-
-  /** The share of the components that have much of their rows in common with others. */
-  get overlapping(): number {
-    const { weights } = this.bench.sample;
-    const overlaps = this.members.filter(({ rows, responsibilities }) => {
-      const excess = (own: number): number => own * (1 - own - MOST_SHARED);
-      return rows.reduce((total, row, i) => total + weights[row] * excess(responsibilities[i]), 0) > 0;
-    });
-    return overlaps.length / this.model.k;
   }
 
   /** Pairs of components, those that promise to lose least by merging first. No component is in two of them. */
@@ -193,14 +177,14 @@ export class Allocation {
 
   /** Component j as two, by a cut, or as any number, by k-means. Unless `scored`, the gain is left at 0 to save time. */
   split(j: number, cut: CutName | number, random: Random, scored = true): Trial {
-    const { rows, responsibilities } = thinned(this.members[j]);
+    const { rows, responsibilities } = this.members[j];
     const pieces = typeof cut === "number" ? cut : 2;
     // An extra of `combine` stays, and gives up a dense patch of its rows to a new main component.
     const main = this.isExtra(j) ? range(this.model.k).find((i) => !this.isExtra(i)) : undefined;
     if (main !== undefined) cut = "peak";
     if (rows.length < pieces || (main !== undefined && pieces > 2)) return { edit: undefined, cost: 0 };
     return this.onRows(rows, responsibilities, (part) => {
-      const points = this.pointsToCut(j, rows, part.sample.weights, pieces);
+      const points = this.pointsToCut(j, part.sample.weights, pieces);
       const logDensities = zeros(rows.length).map((_, i) => this.logDensities[rows[i]]);
       const labels =
         typeof cut === "number" ? kMeans(points, cut, 3, 6, random) : CUTS[cut](points, logDensities, random);
@@ -209,31 +193,44 @@ export class Allocation {
     });
   }
 
-  private pointsToCut(j: number, rows: readonly number[], weights: Float64Array, pieces: number): Points {
+  private pointsToCut(j: number, weights: Float64Array, pieces: number): Points {
     // Many pieces are for a pattern that the other components may share, and which their spread would therefore hide.
-    if (pieces > 2 || this.bench.study.emission.starts.unitDependent) return pickPoints(this.points, rows, weights);
+    if (pieces > 2 || this.bench.study.emission.starts.unitDependent)
+      return pickPoints(this.points, this.members[j].rows, weights);
     this.pointsOf ??= this.features.besideOthers(this.members);
-    return this.pointsOf(j, rows, weights);
+    return this.pointsOf(j, weights);
   }
 
   /** Two components as one. */
   merge(pair: readonly [number, number], scored = true): Trial {
     const [first, second] = pair.map((j) => this.members[j]);
-    const places = new Map(first.rows.map((row, i) => [row, i]));
-    for (const row of second.rows) if (!places.has(row)) places.set(row, places.size);
-    const parts = [first, second].map(({ rows, responsibilities }) => {
-      const column = zeros(places.size);
-      for (let m = 0; m < rows.length; m++) column[places.get(rows[m]) as number] = responsibilities[m];
-      return column;
-    });
+    const [rows, both, shares]: number[][] = [[], [], []];
+    // Each one's rows are in order.
+    for (let a = 0, b = 0; a + b < first.rows.length + second.rows.length; ) {
+      const row = Math.min(
+        a < first.rows.length ? first.rows[a] : Infinity,
+        b < second.rows.length ? second.rows[b] : Infinity,
+      );
+      const own = first.rows[a] === row ? first.responsibilities[a++] : 0;
+      const total = own + (second.rows[b] === row ? second.responsibilities[b++] : 0);
+      rows.push(row);
+      both.push(total);
+      shares.push(own / total);
+    }
     const heavier = this.model.weights[pair[0]] >= this.model.weights[pair[1]] ? pair[0] : pair[1];
     const near = pickComponents(this.model, [heavier]);
-    if (places.size === 0)
+    if (rows.length === 0)
       return { edit: { removed: pair, added: { ...near, weights: zeros(1).fill(1) }, gain: 0 }, cost: 0 };
-    const both = parts[0].map((own, i) => own + parts[1][i]);
-    const before = parts.map((column) => column.map((own, i) => own / both[i]));
-    return this.onRows([...places.keys()], both, (part) =>
-      this.compare(part, pair, before, zeros(places.size), near, scored && SCORE_ONLY),
+    const before = new Float64Array(shares);
+    return this.onRows(rows, both, (part) =>
+      this.compare(
+        part,
+        pair,
+        [before, before.map((share) => 1 - share)],
+        zeros(rows.length),
+        near,
+        scored && SCORE_ONLY,
+      ),
     );
   }
 
