@@ -14,25 +14,24 @@ import { filledFromNeighbours } from "./donors";
  * `steps` gives it, counts as spread too, so that a column of few values does not decide the partition.
  */
 export function rescaled({ values: given, weights, d }: Points, byRange = false, steps?: Float64Array): Points {
-  const values = copyOf(given);
+  const values = zeros(given.length);
   const rows = weights.length;
+  const share = 1 / sum(weights);
   for (let a = 0, at = 0; a < d; a++, at += rows) {
-    let weight = 0;
     let mean = 0;
+    for (let i = 0; i < rows; i++) mean += weights[i] * share * given[at + i];
     let squares = 0;
     let least = Infinity;
     let most = -Infinity;
     for (let i = 0; i < rows; i++) {
-      const offset = values[at + i] - mean;
-      if (values[at + i] < least) least = values[at + i];
-      if (values[at + i] > most) most = values[at + i];
-      weight += weights[i];
-      mean += (offset * weights[i]) / weight;
-      squares += weights[i] * offset * (values[at + i] - mean);
+      const offset = given[at + i] - mean;
+      if (offset < least) least = offset;
+      if (offset > most) most = offset;
+      squares += weights[i] * offset * offset;
     }
     const scale =
-      most > least ? 1 / Math.hypot(byRange ? most - least : Math.sqrt(squares / weight), steps?.[a] ?? 0) || 0 : 0;
-    for (let i = 0; i < rows; i++) values[at + i] = (values[at + i] - mean) * scale;
+      most > least ? 1 / Math.hypot(byRange ? most - least : Math.sqrt(squares * share), steps?.[a] ?? 0) || 0 : 0;
+    for (let i = 0; i < rows; i++) values[at + i] = (given[at + i] - mean) * scale;
   }
   return { values, weights, d };
 }
@@ -127,14 +126,19 @@ export class Features {
     const [squares, totals, total] = [zeros(groups.length * d), zeros(d), sum(weights)];
     for (let a = 0, at = 0; a < d; a++, at += weights.length) {
       groups.forEach(({ rows, responsibilities }, j) => {
-        let [weight, mean, square] = [0, 0, 0];
+        // About one of the group's own rows, which keeps the digits.
+        const origin = values[at + rows[0]];
+        let weight = 0;
+        let shift = 0;
+        let square = 0;
         for (let m = 0; m < rows.length; m++) {
           const own = weights[rows[m]] * responsibilities[m];
-          const offset = values[at + rows[m]] - mean;
+          const offset = values[at + rows[m]] - origin;
           weight += own;
-          mean += (offset * own) / weight;
-          square += own * offset * (values[at + rows[m]] - mean);
+          shift += own * offset;
+          square += own * offset * offset;
         }
+        square = Math.max(0, square - (shift / weight) * shift) || 0;
         squares[j * d + a] = square;
         totals[a] += square;
       });

@@ -12,9 +12,10 @@ import type { Program } from "../../em/queries";
 import { AMBIGUITY, LOG_LIKELIHOOD } from "../../wasm/layout";
 import { degeneracy, logEvidence } from "../criterion";
 import type { Polish } from "../polish";
-import { plainSummary } from "../result";
+import { plainTotals } from "../result";
 import type { Criterion } from "../select-options";
 import { isSupported, shrunk, shrunkEstimate } from "../support";
+import type { Allocation, Edit } from "./moves";
 import type { Race } from "./race";
 
 export interface Assessed {
@@ -34,6 +35,10 @@ export interface Entry {
   race?: Race;
   polish?: Polish;
   fitted?: Assessed;
+  /** The entry whose best split led here. See growth.ts for this and the next two. */
+  parent?: Entry;
+  allocation?: Allocation;
+  splits?: Edit[];
   error?: MixtureError;
   searched?: boolean;
   /** Set once the splits and merges of its present fit have been offered to other k. */
@@ -101,7 +106,7 @@ export class Ranking {
 
   private *assess(polish: Polish): Program<Assessed> {
     const { study, model } = polish;
-    const summary = yield* plainSummary(polish, this.criterion === "icl");
+    const summary = yield* plainTotals(polish, false, this.criterion === "icl");
     if (polish.isShrunk) return { polish, summary, exact: undefined, deviance: undefined };
     const price = this.criterion === "aic" ? 2 : Math.log(study.constraints.profile.survey.weight);
     // Only plain maximum likelihood leaves a degenerate fit exact.
@@ -117,11 +122,14 @@ export class Ranking {
       const scoring = shrunk(study, study.settings.shrinkage || "auto");
       let { model, step } = ascent;
       if (!isShrunk && study.emission.shrinkage) {
-        model = shrunkEstimate(study, "auto", model, fitted.summary).model ?? model;
+        model = shrunkEstimate(study, "auto", model, step.summary).model ?? model;
         step = yield* mixtureProblem(scoring).step(model, true);
       }
+      // The marginal likelihood is that of a model which averages over its means. A fit predicts from one estimate of them.
+      const pointPrice = study.emission.spread ? model.k * model.d : 0;
       fitted.deviance =
-        -2 * study.unit * logEvidence(scoring, model, step.logLikelihood) + this.ambiguityCharge(fitted.summary);
+        -2 * study.unit * (logEvidence(scoring, model, step.logLikelihood) - pointPrice) +
+        this.ambiguityCharge(fitted.summary);
     }
     return fitted.deviance;
   }
