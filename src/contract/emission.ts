@@ -196,6 +196,8 @@ export interface Starts {
   readonly heavyTailed?: boolean;
   /** Set where k-means is a poor guide to the components, so that splits and merges are worth trying whatever they cost. */
   readonly needsMoves?: boolean;
+  /** Set where there are many optima that no single move leads between, so that the search should be deep. */
+  readonly manyOptima?: boolean;
   /** Multiply-adds per row and component in one pass, roughly. The search budgets with it. */
   cost(d: number): number;
 }

@@ -21,7 +21,8 @@ const MOVE_ITERATIONS = 30;
  * Plain likelihood has many optima to tell apart. So have classes of counts or answers, where EM is also slow to show
  * them, and skewed components on a line, which can nest in many ways that no single move leads between.
  */
-function isDeep({ settings, emission: { spread, shrinkage, local }, d }: Study): boolean {
+function isDeep({ settings, emission: { spread, shrinkage, local, starts }, d }: Study): boolean {
+  if (starts.manyOptima) return true;
   return settings.shrinkage === 0 || spread === undefined || local === true || (d === 1 && shrinkage === undefined);
 }
 

@@ -15,7 +15,7 @@ import type { Precision } from "../../wasm/instance";
 import { AMBIGUITY } from "../../wasm/layout";
 import { degeneracy, type Scoring, scoreAtFixedK } from "../criterion";
 import { repaysFloat32, suitsFloat32 } from "../narrowing";
-import type { Study } from "../study";
+import { fitLabelled, type Study } from "../study";
 import { hasEnoughRows, isSupported, shrunk } from "../support";
 
 export interface Candidate {
@@ -153,8 +153,14 @@ export class Workbench {
 
   /** The M-step from given responsibilities. `near` has as many components, each near its rows. */
   estimate(scoring: Scoring, responsibilities: Responsibilities, near: Model): Model | undefined {
+    const constraints = { ...scoring.constraints, afresh: true };
     near.weights.fill(1 / near.k);
-    return maximizeGiven(scoring, this.dataset, near, responsibilities, { ...scoring.constraints, afresh: true });
+    if (!this.sample.side?.lower || !(responsibilities instanceof Float64Array))
+      return maximizeGiven(scoring, this.dataset, near, responsibilities, constraints);
+    // Labels part the intervals' stand-ins. Each group's own intervals may be so wide that all the groups look alike.
+    const exact = { ...this.sample, side: undefined };
+    const apart = fitLabelled(scoring.emission, exact, near, constraints, responsibilities);
+    return apart && this.adopt(scoring, apart);
   }
 
   /** One EM step, which brings a model from other rows, or one pieced together, into the family's structure. */
