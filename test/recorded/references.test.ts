@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { familyFromJSON } from "../../src/families/registry";
 import { combine, fit, gaussian, Mixture, select, uniform } from "../../src/index";
-import { dataset } from "../support/data";
+import { dataset, times } from "../support/data";
 import { expectClose, expectRising } from "../support/expect";
+import { reseeded } from "../support/seeds";
 import { fixture, OPTIMA } from "./support";
 
 const references = fixture("references");
@@ -39,10 +40,10 @@ describe("one component is survreg's fit", () => {
 describe("the chevron's background", () => {
   const points = dataset("chevron").map((row) => row.slice(1));
 
-  it.each(references.chevron.filter(({ clusters }) => clusters < 3))(
+  it.each(references.chevron)(
     "is fitted at least as well as by mclust: $clusters $covariance",
     ({ clusters, covariance, logLikelihood, withOwnVolume }) => {
-      for (const seed of [0, 1, 2, 3]) {
+      for (const seed of times(clusters < 3 ? 4 : 12, reseeded)) {
         const result = fit(points, { family: combine(gaussian({ covariance }), uniform()), k: clusters + 1, seed });
         expect(result.logLikelihood).toBeGreaterThanOrEqual(Math.max(logLikelihood, withOwnVolume));
       }

@@ -39,7 +39,9 @@ function summaries(model, { lower, upper }, { weighted = false, truncated = unde
   const rows = batchRows({ values: upper.map((x) => (x < Infinity ? x : 1)), weights, side: { lower, upper } }, 1);
   const dataset = new Dataset(emission, [weighted ? rows : { ...rows, weights: undefined }], "f64", true);
   try {
-    return [false, true].map((byRow) => dataset.summarize(mixtureOf(emission), 0, { model: packedModel(model), byRow }));
+    return [false, true].map((byRow) =>
+      dataset.summarize(mixtureOf(emission), 0, { model: packedModel(model), byRow }),
+    );
   } finally {
     dataset.release();
   }
@@ -95,7 +97,11 @@ describe("a tabulated pass gives the summary of a pass by rows", () => {
   it("for a user's family, whose callbacks then run less often than there are rows", () => {
     let calls = 0;
     const counting = (own) => (x, component) => own(x, component, calls++);
-    const family = defineFamily({ ...RAYLEIGH, cdf: counting(RAYLEIGH.cdf), logDensity: counting(RAYLEIGH.logDensity) });
+    const family = defineFamily({
+      ...RAYLEIGH,
+      cdf: counting(RAYLEIGH.cdf),
+      logDensity: counting(RAYLEIGH.logDensity),
+    });
     const parts = { weights: [0.4, 0.6], components: [{ scale: 1 }, { scale: 7 }] };
     const model = new Mixture({ family: rayleigh, ...parts });
     expectAlike(model, summaries(model, recorded(model, 600, 2)), 600);

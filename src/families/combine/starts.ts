@@ -26,6 +26,8 @@ export function combinedStarts(members: Members): Starts {
     ...starts,
     ...(members.tests[0] && { features }),
     cover: (profile, values, at) => starts.cover(members.profile(profile, 0), values, at),
+    // Any clump of a background can hold a cluster.
+    manyOptima: members.emissions.some(({ starts, atom }) => starts.claim && atom === undefined),
     cost: (d) => starts.cost(d) + 8,
   };
 }
