@@ -28,6 +28,7 @@ export class MixtureError extends Error {
 
 export type WarningCode =
   | "collapsed"
+  | "cumulative-counts"
   | "empty-component"
   | "extrapolated"
   | "failed-replicates"

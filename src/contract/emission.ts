@@ -44,9 +44,10 @@ export interface Emission<Component = unknown> {
   distribution?(components: Components, j: number): Distribution;
   /**
    * The kernel for rows of one variable with the side columns `lower` and `upper`. Its statistics are those that
-   * `kernel` is expected to take from the exact values. `emission` is this one.
+   * `kernel` is expected to take from the exact values. `emission` is this one. `summedRows` is the number of rows in the
+   * block, if only their summary about these components is wanted.
    */
-  intervals?(emission: Emission, components: Components): Kernel;
+  intervals?(emission: Emission, components: Components, summedRows?: number): Kernel;
   /** Set where the rows were seen only within a range. A fit's weights are then shares of those rows: `seen` gives them. */
   readonly truncation?: { readonly range: readonly [number, number]; seen(population: Model): Model };
   /** Set where the components are of several families. */

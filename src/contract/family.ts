@@ -61,7 +61,7 @@ export function checkShape(emission: Emission, k: number, d: number): void {
   if (emission.columns.univariate && d !== 1) {
     throw new MixtureError(
       "invalid-data",
-      `${name}() takes one variable, but the data has ${d}. Pass one column, or use gaussian().`,
+      `${name}() takes one variable, but the data has ${d}. Pass one column, or intervals as { lower, upper }, or use gaussian().`,
     );
   }
   emission.columns.check?.(d);

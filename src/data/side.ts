@@ -1,6 +1,8 @@
 // Side columns say something of each row besides its variables and its weight: `censored` is one. They travel with
 // the rows by name, and only the emission that takes one knows what it means.
 
+import { zeros } from "../base/math/vector";
+
 /** One number per row in each. A column that is absent counts as all 0. */
 export type SideColumns = Readonly<Record<string, Float64Array>>;
 
@@ -13,7 +15,7 @@ export function mapSide(
 
 /** The side columns of the rows at `indices`. */
 export function pickSide(side: SideColumns | undefined, indices: ArrayLike<number>): SideColumns | undefined {
-  return mapSide(side, (column) => Float64Array.from(indices, (index) => column[index]));
+  return mapSide(side, (column) => zeros(indices.length).map((_, i) => column[indices[i]]));
 }
 
 export function sliceSide(side: SideColumns | undefined, first: number, count: number): SideColumns | undefined {

@@ -302,6 +302,10 @@ function rowTable(rows: List, dimensions: number, options: TableOptions): GivenT
 function recordTable(records: List, options: TableOptions): GivenTable {
   const { fields, firstRow = 0 } = options;
   if (fields === undefined) {
+    if ("lower" in (records[0] as object))
+      throw invalid(
+        "The rows are records. If they are intervals, pass { lower: [...], upper: [...] }. If not, give fields.",
+      );
     const example = JSON.stringify(
       Object.entries(records[0] as object)
         .flatMap(([key, value]) => (typeof value === "number" ? [key] : []))

@@ -2,11 +2,11 @@
 
 import { refuse } from "../base/check";
 import { counted, MixtureError, type Warning } from "../base/errors";
-import { range } from "../base/math/vector";
+import { range, toArray, zeros } from "../base/math/vector";
 import { tailsOf } from "../contract/distribution";
 import { freeParameters } from "../contract/latent";
 import type { Model } from "../contract/model";
-import { hasIntervals } from "../data/intervals";
+import { hasIntervals, looksCumulative } from "../data/intervals";
 import type { Study } from "./study";
 
 /** An end says something of a component if at least this many of its rows are expected on each side. */
@@ -16,10 +16,15 @@ const LEAST_ROWS = 0.05;
 function innerEnds({ sample: { side }, constraints, emission }: Study): number[] | undefined {
   if (!constraints.profile.isBinned || !hasIntervals(side)) return undefined;
   const { least = -Infinity, most = Infinity, whole } = emission.columns.support ?? {};
-  const ends = [...side.lower, ...side.upper].map((end) =>
-    whole ? Math.min(Math.max(Math.floor(end), Math.ceil(least) - 1), most) : Math.min(Math.max(end, least), most),
-  );
-  return [...new Set(ends)].sort((a, b) => a - b).slice(1, -1);
+  const { lower, upper } = side;
+  const ends = zeros(2 * lower.length);
+  for (let i = 0; i < ends.length; i++) {
+    const end = (i & 1 ? upper : lower)[i >> 1];
+    ends[i] = Math.min(whole ? Math.max(Math.floor(end), Math.ceil(least) - 1) : Math.max(end, least), most);
+  }
+  return toArray(ends.sort(), 0, ends.length)
+    .filter((end, i) => end > ends[i - 1])
+    .slice(0, -1);
 }
 
 /** Throws if k leaves no main component, or if the rows are intervals that cannot determine k components. */
@@ -41,11 +46,17 @@ export function requireDetermined(study: Study, k: number): void {
   );
 }
 
-/** For each component that lies within too few of the bins for its own parameters. */
+/** For counts that look cumulative, or else for each component that lies within too few of the bins for its own parameters. */
 export function binWarnings(study: Study, model: Model): Warning[] {
   const { emission, rows } = study;
   const ends = innerEnds(study);
   if (ends === undefined) return [];
+  const { weights, side } = study.sample;
+  if (looksCumulative(weights, side?.upper.at(-1) as number)) {
+    const message =
+      "The counts never fall and then level off, as cumulative counts do. If they are, pass their differences.";
+    return [{ code: "cumulative-counts", message }];
+  }
   const own = freeParameters(study, model.k + 1, 1) - freeParameters(study, model.k, 1) - 1;
   return range(model.k).flatMap((j): Warning | [] => {
     const part = emission.distribution?.(model, j);

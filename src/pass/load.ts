@@ -30,7 +30,8 @@ export function tileFor(instance: Instance, emission: Emission, rows: Rows): Til
 
 /**
  * Lays out the workspace from `start`, and writes the tables of the model and of the anchor that statistics are taken
- * about. Returns their kernels. `labelled` says that each row will be given to one component.
+ * about. Returns their kernels. `labelled` says that each row will be given to one component. For `summedRows`,
+ * see the capability `intervals`.
  */
 export function prepareTile(
   tile: Tile,
@@ -43,10 +44,10 @@ export function prepareTile(
   summedRows = 0,
 ): [kernel: Kernel, anchorKernel: Kernel] {
   const kernelOf = (of: Model): Kernel => {
-    const own = (tile.side === INTERVAL_COLUMNS && emission.intervals?.(emission, of)) || emission.kernel(of);
+    const own =
+      (tile.side === INTERVAL_COLUMNS && emission.intervals?.(emission, of, summedRows)) || emission.kernel(of);
     return (tile.pitch < tile.stride ? emission.columns.packed : labelled && own.forLabels) || own;
   };
-  tile.summedRows = summedRows;
   const kernel = kernelOf(model);
   const anchorKernel = anchor === model ? undefined : kernelOf(anchor);
   tile.layOut(start, model.k, kernel, anchorKernel, extra);

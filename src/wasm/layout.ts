@@ -61,8 +61,6 @@ export class Tile {
 
   /** Entries of `joint` more than this below their row's largest will count as 0, so any upper bound on them will do. */
   cutoff = -Infinity;
-  /** The rows in the block, if only their summary about the model itself is wanted. Otherwise 0. */
-  summedRows = 0;
 
   k = 0;
   /** k columns, which go from log π_j f_j(x) to weighted responsibilities; two more for the normalisation. */

@@ -48,7 +48,7 @@ export const DEVIANCE_KERNELS: WasmModule<{
 
 export const INTERVAL_KERNELS: WasmModule<{
   prepareEnds(x: number, ends: number, span: number, out: number): void;
-  addLogs(joint: number, span: number, offset: number, out: number): void;
+  addLogs(joint: number, span: number, offset: number, out: number, logs: number): void;
   normalIntervals: IntervalKernel;
 }> = intervals;
 

@@ -155,9 +155,10 @@ export class Workbench {
   estimate(scoring: Scoring, responsibilities: Responsibilities, near: Model): Model | undefined {
     const constraints = { ...scoring.constraints, afresh: true };
     near.weights.fill(1 / near.k);
-    if (!this.sample.side?.lower || !(responsibilities instanceof Float64Array))
+    const { lower, upper } = this.sample.side ?? {};
+    if (!lower?.some((end, i) => end < upper[i - 1]) || !(responsibilities instanceof Float64Array))
       return maximizeGiven(scoring, this.dataset, near, responsibilities, constraints);
-    // Labels part the intervals' stand-ins. Each group's own intervals may be so wide that all the groups look alike.
+    // Labels part the intervals' stand-ins. Where intervals overlap, the groups' own may all look alike.
     const exact = { ...this.sample, side: undefined };
     const apart = fitLabelled(scoring.emission, exact, near, constraints, responsibilities);
     return apart && this.adopt(scoring, apart);

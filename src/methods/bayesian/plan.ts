@@ -76,6 +76,12 @@ export function planBayesian<Component>(
       "invalid-option",
       `${owner} takes no shrinkage, since its prior does that job. Set prior instead.`,
     );
+  const hidden = ["truncated", "censored"].find((name) => isRecord(given) && given[name] !== undefined);
+  if (hidden)
+    throw new MixtureError(
+      "unsupported",
+      `${owner} has no update for ${hidden} rows. To choose k for them, use select().`,
+    );
   const { prior: givenPrior, ...options } = checkKeys(given, known, owner);
   const open = options.init === undefined && options.k === undefined;
   if (open) options.k = DEFAULT_K;
