@@ -1,12 +1,13 @@
 // What the kernels for intervals share. They are for f64, and take one component at a time.
 //
 // Each reads the four columns that `prepareEnds` writes. Once `addLogs` has followed it, `joint` holds
-// offset + ln P(lower < X ≤ upper), and there are three columns at `out`: 1, and the means of two statistics given that X lies in the interval. An exact value is the
-// limit of a narrow interval, with its density in place of the probability.
+// offset + ln P(lower < X ≤ upper), and the columns at `out` hold 1, and the means of some statistics given that X lies in
+// the interval. An exact value is the limit of a narrow interval, with its density in
+// place of the probability.
 
 import { vexp } from "../exp";
+import { vlog } from "../log";
 import { broadcast, COLUMN, larger, madd, minus, over, plus, smaller, splat, times } from "../simd";
-import { logsInPlace } from "./log-table";
 
 /** The ends and their distance, on the family's scale. The distance has its own column, to keep its digits. */
 export const LOW: usize = 0;
@@ -40,12 +41,20 @@ export function prepareEnds(x: usize, ends: usize, span: usize, out: usize): voi
   }
 }
 
+/** Replaces each x of a column by ln x, or by −FAR where x is not above 0. */
+function logsInPlace(column: usize, span: usize): void {
+  for (let p = column; p < column + span; p += 16) {
+    const x = v128.load(p);
+    v128.store(p, v128.bitselect(vlog(x), splat(-FAR), f64x2.gt(x, splat(0))));
+  }
+}
+
 /** Takes the columns that `prepareEnds` wrote to the scale of ln x. */
 export function logEnds(out: usize, span: usize): void {
   const far = broadcast(CONSTANTS);
   const one = broadcast(CONSTANTS + 8);
-  logsInPlace(out + LOW, span, -FAR);
-  logsInPlace(out + HIGH, span, -FAR);
+  logsInPlace(out + LOW, span);
+  logsInPlace(out + HIGH, span);
   for (let p = out; p < out + span; p += 16) {
     const low = v128.load(p, LOW);
     const high = v128.bitselect(v128.load(p, HIGH), far, f64x2.lt(v128.load(p, HIGH), broadcast(CONSTANTS + 16)));
@@ -100,13 +109,13 @@ export function storeRow(joint: usize, out: usize, power: v128, rest: v128, firs
   v128.store(out, second, 2 * COLUMN);
 }
 
-/** Adds the offset and the logarithm of the first column at `out` to `joint`, and fills that column with 1. */
-export function addLogs(joint: usize, span: usize, offset: f64, out: usize): void {
+/** Adds the offset and `logs`, those of the first column at `out`, to `joint`. Then fills that column with 1. */
+export function addLogs(joint: usize, span: usize, offset: f64, out: usize, logs: usize): void {
   const constant = splat(offset);
   const one = broadcast(CONSTANTS + 8);
-  logsInPlace(out, span, -Infinity);
   for (let row: usize = 0; row < span; row += 16) {
-    v128.store(joint + row, plus(v128.load(out + row), plus(v128.load(joint + row), constant)));
+    const log = v128.bitselect(v128.load(logs + row), splat(-Infinity), f64x2.gt(v128.load(out + row), splat(0)));
+    v128.store(joint + row, plus(log, plus(v128.load(joint + row), constant)));
     v128.store(out + row, one);
   }
 }

@@ -134,10 +134,12 @@ export function gammaIntervals(ends: usize, span: usize, table: usize, joint: us
     const smooth = f64x2.lt(times(half, roughness), splat(2));
     if (v128.any_true(smooth)) {
       const reach = v128.and(half, smooth);
-      let mass = splat(0);
-      let growth = mass;
-      let shift = mass;
-      for (let node = RULE; node < RULE + 64; node += 16) {
+      // Exact values need no nodes.
+      const last = v128.any_true(reach) ? RULE + 64 : RULE;
+      let mass = splat(last === RULE ? 1 : 0);
+      let growth = splat(0);
+      let shift = growth;
+      for (let node = RULE; node < last; node += 16) {
         const u = times(reach, broadcast(node));
         const up = vexp(u);
         const rightExcess = excess(u, up);

@@ -39,6 +39,21 @@ export function middleOf(lower: number, upper: number): number {
   return upper === Infinity || upper === lower ? lower : lower / 2 + upper / 2;
 }
 
+/**
+ * Whether the counts of successive buckets look like running totals: they never fall, rise by more than chance, and level
+ * off. Level means closer than counting noise would leave them or, if the last bucket is open, within a fifth over four.
+ */
+export function looksCumulative(counts: Float64Array, lastEdge: number): boolean {
+  const n = counts.length;
+  const last = counts[n - 1];
+  return (
+    n > 4 &&
+    !counts.some((count, i) => count < counts[i - 1]) &&
+    last - counts[0] > 3 * Math.sqrt(last) &&
+    (last - counts[n - 3] < 0.1 * Math.sqrt(last) || (lastEdge === Infinity && counts[n - 4] > 0.8 * last))
+  );
+}
+
 function readList(given: unknown, name: string, length?: number, why = ""): Float64Array {
   const list = fromArrow(given);
   if (!isList(list) || list.length !== (length ?? list.length))
@@ -73,9 +88,10 @@ export function readIntervals(
   data: Partial<Histogram & Intervals>,
   firstRow: number,
 ): { values: Float64Array; side: SideColumns; counts: Float64Array | undefined } {
+  if ("weights" in data || (data.counts && !data.edges))
+    throw invalid("Pass counts as { edges, counts }, or any rows' weights as the option sampleWeights.");
   const ends = (lower: Float64Array): Float64Array[] => [lower, readList(data.upper, "upper", lower.length)];
-  const [lower, upper, counts] =
-    (data.edges ?? data.counts) ? readHistogram(data) : ends(readList(data.lower, "lower"));
+  const [lower, upper, counts] = data.edges ? readHistogram(data) : ends(readList(data.lower, "lower"));
   const values = zeros(lower.length);
   for (let i = 0; i < values.length; i++) {
     values[i] = middleOf(lower[i], upper[i]);

@@ -172,7 +172,7 @@ export function beta(options?: Record<string, never>): Family<BetaComponent> & {
         const draw = randomBeta.source(random)(values[2 * j], values[2 * j + 1]);
         return scalarSampler(() => Math.min(draw(), BELOW_ONE), Number.MIN_VALUE);
       },
-      intervals: tabulating(LeastRows.quadrature, () => closedFormKernel(BETA_FORM)),
+      intervals: tabulating(LeastRows.quadrature, closedFormKernel(BETA_FORM)),
       distribution: ({ values }, j) => betaDistribution(values[2 * j], values[2 * j + 1]),
       spread: {
         rowsAbsorbed: () => 2,

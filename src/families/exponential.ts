@@ -125,7 +125,7 @@ export function exponential(
       location: ({ values }, j) => 1 / values[j],
       sampler: ({ values }, j, random) => scalarSampler(randomExponential.source(random)(values[j]), 0),
       distribution: ({ values }, j) => weibullDistribution(1, 1 / values[j]),
-      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(EXPONENTIAL_FORM)),
+      intervals: tabulating(LeastRows.closedForm, closedFormKernel(EXPONENTIAL_FORM)),
       spread: SPREAD,
       geometry: GEOMETRY,
       varianceOptions: ["minVariance"],

@@ -131,6 +131,7 @@ function gammaDistribution(shape: number, rate: number): Distribution {
 export function gamma(options?: Record<string, never>): Family<GammaComponent> & { readonly name: "gamma" } {
   checkKeys(options, [], "gamma()");
   const { spread, restore } = positiveCore((values, at) => Math.log(values[at] / values[at + 1]), widthOf);
+  const [wide, narrow] = [false, true].map((own) => closedFormKernel(gammaForm(own)));
   return createFamily(
     { name: "gamma" },
     {
@@ -149,7 +150,7 @@ export function gamma(options?: Record<string, never>): Family<GammaComponent> &
         cost: () => 4,
       },
       kernel: (components) => (isNarrow(components) ? narrowKernel : wideKernel),
-      intervals: tabulating(LeastRows.quadrature, (_, components) => closedFormKernel(gammaForm(isNarrow(components)))),
+      intervals: tabulating(LeastRows.quadrature, (_, components) => (isNarrow(components) ? narrow : wide)),
       maximize,
       location: ({ values }, j) => values[2 * j] / values[2 * j + 1],
       sampler: ({ values }, j, random) =>

@@ -72,7 +72,7 @@ export function logNormal(
         meanLog: "real",
         sdLog: { domain: "positive", check: (values, at, _, label) => varianceOfSd(values[at], label) },
       }),
-      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(LOG_NORMAL_FORM)),
+      intervals: tabulating(LeastRows.closedForm, closedFormKernel(LOG_NORMAL_FORM)),
       location: ({ values }, j) => Math.exp(values[2 * j] + values[2 * j + 1] ** 2 / 2),
       sampler: ({ values }, j, random) =>
         scalarSampler(randomLogNormal.source(random)(values[2 * j], values[2 * j + 1]), Number.MIN_VALUE),

@@ -78,7 +78,7 @@ const INTERVAL_FORM: ClosedForm = {
     const growth = mean / (size + mean);
     return [0, Infinity, modeOf(mean, size), growth, growth * size, ...lineOf(mean, size), size];
   },
-  expected: (_, first, second, x) => [x, first, second],
+  expected: (_, [first, second, x]) => [x, first, second],
 };
 
 /** A Newton step in ln size, of at most 1. `first` and `second` are the rows' means of `addLogGammas`' columns. */

@@ -43,7 +43,7 @@ export function normal(options?: { readonly equalVariance?: boolean }): NormalFa
       ...shared,
       schema,
       columns: { ...shared.columns, univariate: true },
-      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(NORMAL_FORM)),
+      intervals: tabulating(LeastRows.closedForm, closedFormKernel(NORMAL_FORM)),
     },
   );
 }

@@ -53,7 +53,7 @@ export function weibull(options?: Record<string, never>): Family<WeibullComponen
     {
       ...logScaleEmission(STANDARD),
       schema: new Schema<WeibullComponent>({ shape: "positive", scale: "positive" }),
-      intervals: tabulating(LeastRows.closedForm, () => closedFormKernel(WEIBULL_FORM)),
+      intervals: tabulating(LeastRows.closedForm, closedFormKernel(WEIBULL_FORM)),
       location: ({ values }, j) => values[2 * j + 1] * Math.exp(logGamma(1 + 1 / values[2 * j])),
       sampler: ({ values }, j, random) =>
         scalarSampler(randomWeibull.source(random)(values[2 * j], 0, values[2 * j + 1]), Number.MIN_VALUE),

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { looksCumulative } from "../../src/data/intervals";
 import {
   categorical,
+  combine,
   defineFamily,
   exponential,
   fit,
@@ -13,10 +15,12 @@ import {
   online,
   poisson,
   select,
+  uniform,
   weibull,
 } from "../../src/index";
 import { column, dataset, generator, times } from "../support/data";
 import { codesOf, expectClose, expectRefusal } from "../support/expect";
+import { reseeded } from "../support/seeds";
 import { histogramOf, optimumNamed, RAYLEIGH, rayleigh } from "./support";
 
 const DOUBLING = [0, ...times(14, (i) => 2 ** (i - 1)), Infinity];
@@ -194,6 +198,49 @@ describe("what the bins cannot determine", () => {
   });
 });
 
+describe("cumulative counts", () => {
+  const { data, options } = optimumNamed("log-normal histogram");
+  const totals = (counts) => counts.map((_, i) => counts.slice(0, i + 1).reduce((a, b) => a + b));
+
+  it("get a warning, with an open last bucket or with room to spare", () => {
+    expect(codesOf(fit(data, options))).toEqual([]);
+    expect(codesOf(fit({ ...data, counts: totals(data.counts) }, options))).toContain("cumulative-counts");
+    const closed = { edges: times(9, (i) => i), counts: totals([5, 80, 300, 90, 4, 0, 0, 0]) };
+    expect(codesOf(select(closed, { family: normal() }).best)).toContain("cumulative-counts");
+  });
+
+  it("are not suspected of true histograms, even those that only rise", () => {
+    const random = generator(reseeded(3));
+    const values = random.normals(5000, 0, 1).map(Math.exp);
+    const sorted = values.toSorted((a, b) => a - b);
+    const edgesOf = [
+      // Doubling buckets that stop short, so that the overflow is large.
+      ...times(20, (top) => [0, ...times(8, (i) => 2 ** (i - 8 + top / 8)), Infinity]),
+      [0, ...times(9, (i) => sorted[500 * i + 499]), Infinity],
+    ];
+    for (const edges of edgesOf) {
+      const counts = Float64Array.from(histogramOf(values, edges).counts).filter(Boolean);
+      expect(looksCumulative(counts, Infinity)).toBe(false);
+    }
+    expect(looksCumulative(Float64Array.from(times(200, (i) => 1000 * i + 500)), 1)).toBe(false);
+  });
+});
+
+describe("rows that were each inspected once", () => {
+  it.each([0, 1, 2, 3])("are fitted as well as from the truth, on draw %i", (draw) => {
+    const seed = reseeded(draw);
+    const components = [1, 2.6, 4].map((meanLog) => ({ meanLog, sdLog: 0.3 }));
+    const init = new Mixture({ family: logNormal(), weights: [0.3, 0.4, 0.3], components });
+    const { values } = init.sample(4000, { seed }).data;
+    const random = generator(seed);
+    const visits = values.map(() => Math.exp(5 * random.uniform()));
+    const lower = visits.map((visit, i) => (values[i] > visit ? visit : 0));
+    const data = { lower, upper: visits.map((visit, i) => (values[i] > visit ? Infinity : visit)) };
+    const { logLikelihood } = fit(data, { family: logNormal(), k: 3 });
+    expect(logLikelihood).toBeGreaterThan(fit(data, { init }).logLikelihood - 0.1);
+  });
+});
+
 describe("bad input", () => {
   it.each([
     [{ edges: [0, 2, 1, 3], counts: [1, 1, 1] }, /edges\[1\] is 2 and edges\[2\] is 1/],
@@ -204,6 +251,10 @@ describe("bad input", () => {
     [{ edges: [0, 1, 2], counts: [1, -1] }, /counts\[1\].*negative/],
     [{ edges: [0, 1, 2], counts: [1, Infinity] }, /counts\[1\]/],
     [{ edges: [-2, 0, 1, 2, 3], counts: [1, 1, 1, 1] }, /Row 0 lies in \(-2, 0\].*above 0/],
+    [[{ lower: 1, upper: 2 }], /intervals, pass \{ lower: \[/],
+    [[[1, 2]], /intervals as \{ lower, upper \}/],
+    [{ lower: [1], upper: [2], weights: [3] }, /sampleWeights/],
+    [{ lower: [1], upper: [2], counts: [3] }, /sampleWeights/],
     [{ lower: [1, 5], upper: [2, 4] }, /Row 1 has lower 5 and upper 4/],
     [{ lower: [1, Infinity], upper: [2, Infinity] }, /Row 1/],
     [{ lower: [1, Number.NaN], upper: [2, 3] }, /lower\[1\]/],
@@ -224,6 +275,9 @@ describe("bad input", () => {
     expectRefusal(() => fit(data, { k: 1, family: categorical() }), "invalid-data", /one variable/);
     expectRefusal(() => fit([[1, 2]], { k: 1, family: gaussian(), censored: [true] }), "unsupported", /one variable/);
     expectRefusal(() => fitBayesian(data), "unsupported", /exact values/);
+    for (const name of ["truncated", "censored"])
+      expectRefusal(() => fitBayesian([1, 2], { [name]: [0, 1] }), "unsupported", new RegExp(`${name} rows.*select`));
+    expectRefusal(() => combine(...([[normal(), uniform()]] as never as [never, never])), "invalid-option", /separate/);
     expectRefusal(() => online({ k: 1 }).update(data), "unsupported", /histograms/);
   });
 });

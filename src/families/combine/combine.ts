@@ -154,6 +154,11 @@ export function combine<Main, const Extras extends readonly [Family, ...Family[]
   main: Family<Main>,
   ...extras: Extras
 ): CombinedFamily<Main | ComponentOf<Extras[number]>> {
+  if (Array.isArray(main)) {
+    const message =
+      "combine() takes its families as separate arguments, not as an array: combine(gaussian(), uniform()).";
+    throw new MixtureError("invalid-option", message);
+  }
   if (extras.length === 0) refuse("The second argument of combine()", "a family, such as uniform()", undefined);
   const emissions = [main, ...extras].map((family, i) => emissionOf(family, `Argument ${i + 1} of combine()`));
   checkMembers(emissions);

@@ -3,7 +3,7 @@
 // EM treats the exact values as missing. The statistics are those that the values are expected to have, given their
 // intervals, in the layout of the family's ordinary kernel. So its M-step, prior and bounds serve unchanged.
 
-import { copyOf } from "../../base/math/vector";
+import { toArray } from "../../base/math/vector";
 import type { Kernel } from "../../contract/kernel";
 import { type Components, offsetOf } from "../../contract/model";
 import type { Instance } from "../../wasm/instance";
@@ -21,7 +21,7 @@ export interface ClosedForm {
   /** Up to nine numbers for the wasm kernel, from the component at `values[at]`. */
   parameters(values: Float64Array, at: number): number[];
   /** The family's statistics per row, from those numbers and the rows' means of the kernel's. Zeros at the end may be left out. */
-  expected(parameters: Float64Array, ...means: number[]): number[];
+  expected(parameters: number[], means: number[]): number[];
   /** Where statistic s of component j goes, if each component's are not together. */
   place?(j: number, s: number, k: number): number;
 }
@@ -30,6 +30,7 @@ export interface ClosedForm {
 const LINE = 16;
 const SUMS = 10;
 /** Scratch: the eight columns of assembly/intervals/ends.ts, one for log-densities that are not wanted, and each component's results. */
+const WORK = 4;
 const SPARE = 8;
 const OUT = 9;
 
@@ -41,7 +42,8 @@ export function closedFormKernel(form: ClosedForm): Kernel {
     const { addLogs } = instance.side(INTERVAL_KERNELS);
     for (let j = 0, out = scratch + OUT * COLUMN; j < k; j++, table += 8 * LINE, joint += step, out += width * COLUMN) {
       entry(scratch, span, table + 8, joint, out);
-      addLogs(joint, span, instance.f64[table / 8], out);
+      instance.kernels.logColumn(out, span, scratch + WORK * COLUMN);
+      addLogs(joint, span, instance.f64[table / 8], out, scratch + WORK * COLUMN);
     }
   };
   return {
@@ -49,10 +51,10 @@ export function closedFormKernel(form: ClosedForm): Kernel {
     statisticsLength: (k) => length * k,
     scratchColumns: (k) => OUT + width * k,
     encode(components: Components, offsets, table, at) {
-      table.fill(0, at, at + LINE * components.k);
       for (let j = 0; j < components.k; j++, at += LINE) {
+        const own = form.parameters(components.values, offsetOf(components, j));
         table[at] = offsets[j];
-        table.set(form.parameters(components.values, offsetOf(components, j)), at + 1);
+        for (let i = 1; i < LINE; i++) table[at + i] = i > own.length ? 0 : own[i - 1];
       }
     },
     logDensities(tile) {
@@ -73,9 +75,8 @@ export function closedFormKernel(form: ClosedForm): Kernel {
       for (let j = 0, at = anchorTable / 8; j < k; j++, at += LINE) {
         const count = f64[at + SUMS];
         if (count === 0) continue;
-        const found: number[] = [];
-        for (let s = 1; s < width; s++) found.push(f64[at + SUMS + s] / count);
-        const own = form.expected(copyOf(f64, at + 1, SUMS - 1), ...found);
+        const found = toArray(f64, at + SUMS + 1, means).map((total) => total / count);
+        const own = form.expected(toArray(f64, at + 1, SUMS - 1), found);
         for (let s = 0; s < own.length; s++) f64[statistics / 8 + place(j, s, k)] += count * own[s];
       }
     },
@@ -87,5 +88,5 @@ export const NORMAL_FORM: ClosedForm = {
   statistics: 2,
   entry: (instance) => instance.side(INTERVAL_KERNELS).normalIntervals,
   parameters: (values, at) => [values[at], 1 / Math.sqrt(values[at + 1])],
-  expected: (parameters, z, square) => [z / parameters[1], square / parameters[1] ** 2],
+  expected: (parameters, [z, square]) => [z / parameters[1], square / parameters[1] ** 2],
 };

@@ -13,7 +13,7 @@ export const EXPONENTIAL_FORM: ClosedForm = {
   statistics: 2,
   entry: (instance) => instance.side(LIFETIME_INTERVAL_KERNELS).exponentialIntervals,
   parameters: (values, at) => [values[at]],
-  expected: (parameters, hazard) => [hazard / parameters[0]],
+  expected: (parameters, [hazard]) => [hazard / parameters[0]],
 };
 
 /** The statistics are those of common/log-scale.ts, with no censored rows. */
@@ -22,7 +22,7 @@ export const LOG_NORMAL_FORM: ClosedForm = {
   statistics: 9,
   entry: (instance) => NORMAL_FORM.entry(instance),
   parameters: (values, at) => [values[at], 1 / values[at + 1]],
-  expected: (parameters, z, square) => [1, ...NORMAL_FORM.expected(parameters, z, square)],
+  expected: (parameters, means) => [1, ...NORMAL_FORM.expected(parameters, means)],
 };
 
 /**
@@ -34,7 +34,7 @@ export const WEIBULL_FORM: ClosedForm = {
   statistics: 9,
   entry: (instance) => instance.side(LIFETIME_INTERVAL_KERNELS).weibullIntervals,
   parameters: (values, at) => [Math.log(values[at + 1]), values[at]],
-  expected(parameters, given, score) {
+  expected(parameters, [given, score]) {
     const slope = parameters[1];
     const hazard = Math.max(given, 1e-100);
     const logCosh = (t: number): number => t + Math.log1p(Math.expm1(-2 * t) / 2);
@@ -57,6 +57,6 @@ export function gammaForm(narrow: boolean): ClosedForm {
       const shape = values[at];
       return [Math.log(shape / values[at + 1]), shape, logGammaWeight(shape, shape), -digammaGap(shape)];
     },
-    expected: ([logMean], excess, log) => [Math.exp(logMean) * (1 + excess), narrow ? excess - log : logMean + log],
+    expected: ([logMean], [excess, log]) => [Math.exp(logMean) * (1 + excess), narrow ? excess - log : logMean + log],
   };
 }

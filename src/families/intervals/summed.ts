@@ -14,7 +14,7 @@ export const BETA_FORM: ClosedForm = {
   means: 3,
   entry: (instance) => instance.side(QUADRATURE_INTERVAL_KERNELS).betaIntervals,
   parameters: (values, at) => logOddsOf(values[at], values[at + 1]),
-  expected: ([a, b], x, logX, logRest) => [x, logX - Math.log1p(b / a), logRest - Math.log1p(a / b)],
+  expected: ([a, b], [x, logX, logRest]) => [x, logX - Math.log1p(b / a), logRest - Math.log1p(a / b)],
 };
 
 /** The statistics are those of student/kernel.ts: every component's two moments, and then each one's four sums. */
@@ -26,7 +26,7 @@ export const STUDENT_FORM: ClosedForm = {
     const nu = values[at + 2];
     return [...logOddsOf(nu / 2, nu / 2), values[at], 1 / Math.sqrt(values[at + 1] * nu)];
   },
-  expected: ({ 5: slope }, first, near, far, ...rest) => [first / slope, far / slope ** 2, near, far, ...rest],
+  expected: ({ 5: slope }, [first, near, far, ...rest]) => [first / slope, far / slope ** 2, near, far, ...rest],
   place: (j, s, k) => (s < 2 ? 2 * j + s : 2 * k + 4 * j + s - 2),
 };
 
@@ -35,7 +35,7 @@ export const POISSON_FORM: ClosedForm = {
   means: 1,
   entry: (instance) => instance.side(QUADRATURE_INTERVAL_KERNELS).poissonIntervals,
   parameters: (values, at) => [0, values[at] > 0 ? Infinity : 0, Math.floor(values[at]), 0, values[at], 0],
-  expected: (_, x) => [x],
+  expected: (_, means) => means,
 };
 
 /** A Poisson cut off at 1, with the odds for its rate. */
@@ -49,5 +49,5 @@ export const BERNOULLI_FORM: ClosedForm = {
       ? [1, 1, 1, 0, 1, 1]
       : [0, Math.ceil(p), Math.round(p), 0, p / (1 - p), p / (1 - p) + Math.log1p(-p)];
   },
-  expected: (_, x) => [x],
+  expected: (_, means) => means,
 };

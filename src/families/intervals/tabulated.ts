@@ -22,7 +22,7 @@ import { Scale } from "./scale";
 type Intervals = Required<Emission>["intervals"];
 
 /** The rows in a block from which a table repays its making, by what the family's own kernel has to do. */
-export const LeastRows = { closedForm: 8192, quadrature: 1024, callbacks: 256 } as const;
+export const LeastRows = { closedForm: 8192, quadrature: 512, callbacks: 256 } as const;
 
 /** The columns that assembly/intervals/tabulated.ts works in. */
 const WORK_COLUMNS = 6;
@@ -118,7 +118,7 @@ class TabulatedPass implements Footprint {
     return { key, pieces, table: cumulativeTable(scale, pieces) };
   }
 
-  summarize(tile: Tile): void {
+  summarize(tile: Tile): boolean {
     const { instance, x, span, rows, weights, summary } = tile;
     const { locateEnds, lookUpRows, addMoments } = instance.side(TABULATED_INTERVAL_KERNELS);
     const { table, work } = this;
@@ -130,6 +130,7 @@ class TabulatedPass implements Footprint {
     const anyLeft = lookUpRows(work, span, table, weights, !isWeighted && span === 8 * rows, summary);
     addMoments(work, span, table);
     if (anyLeft) for (const buffer of [this.exact, this.intervals]) this.gather(tile, x, rows, buffer);
+    return true;
   }
 
   private gather({ instance, columns, stride, summary, cutoff }: Tile, x: number, rows: number, to: RowBuffer): void {
@@ -183,31 +184,21 @@ class TabulatedPass implements Footprint {
   }
 }
 
-/** The capability `intervals` of a continuous family, with a table for any block of `leastRows` or more. */
-export function tabulating(leastRows: number, intervals: Intervals): Intervals {
-  return (emission, components) => {
-    const kernel = intervals(emission, components);
+/** The capability `intervals` of a continuous family: its own kernel, and a table for any block of `leastRows` or more. */
+export function tabulating(leastRows: number, own: Kernel | Intervals): Intervals {
+  return (emission, components, summedRows = 0) => {
+    const kernel = typeof own === "function" ? own(emission, components) : own;
+    if (summedRows < leastRows) return kernel;
     let pass: TabulatedPass | undefined;
-    const sized = (tile: Tile): Footprint => {
-      if (tile.summedRows >= leastRows) pass ??= new TabulatedPass(emission, components, kernel, tile);
-      return pass ?? kernel;
-    };
+    const on = (tile: Tile): TabulatedPass => (pass ??= new TabulatedPass(emission, components, kernel, tile));
     return {
-      standalone: kernel.standalone,
-      logDensities: kernel.logDensities,
-      accumulate: kernel.accumulate,
-      tableLength: (k, tile) => sized(tile).tableLength(k, tile),
-      statisticsLength: (k, tile) => sized(tile).statisticsLength(k, tile),
-      scratchColumns: (k, tile) => sized(tile).scratchColumns(k, tile),
-      encode(model, offsets, table, at, tile) {
-        if (pass) pass.encode(model, offsets, at, tile);
-        else kernel.encode(model, offsets, table, at, tile);
-      },
-      summarize(tile) {
-        pass?.summarize(tile);
-        return pass !== undefined;
-      },
-      finish: (tile) => (pass ?? kernel).finish?.(tile),
+      ...kernel,
+      tableLength: (k, tile) => on(tile).tableLength(k),
+      statisticsLength: (k, tile) => on(tile).statisticsLength(k),
+      scratchColumns: (k, tile) => on(tile).scratchColumns(k, tile),
+      encode: (model, offsets, _, at, tile) => on(tile).encode(model, offsets, at, tile),
+      summarize: (tile) => on(tile).summarize(tile),
+      finish: (tile) => on(tile).finish(tile),
     };
   };
 }

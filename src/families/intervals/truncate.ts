@@ -85,7 +85,7 @@ export function truncating<Component>(base: Emission<Component>, truncated?: Tru
       },
     },
     kernel: (components) => conditioned(base.kernel(components)),
-    intervals: (_, components) => conditioned(intervals(base, components)),
+    intervals: (_, ...rest) => conditioned(intervals(base, ...rest)),
     maximize(next, anchor, totals, constraints) {
       const before = logSeen(anchor);
       const lost = lostRows(base, anchor, totals.counts, before, below, high);

@@ -107,7 +107,7 @@ export function studentT(options?: Record<string, never>): Family<StudentTCompon
           (t) => -(nu + 1) / (nu / t + t),
         );
       },
-      intervals: tabulating(LeastRows.quadrature, () => closedFormKernel(STUDENT_FORM)),
+      intervals: tabulating(LeastRows.quadrature, closedFormKernel(STUDENT_FORM)),
       varianceOptions: normal.varianceOptions,
       kernel: () => kernel,
       marginalizing({ columns }) {
