@@ -122,7 +122,8 @@ export const STUDENT_KERNELS: WasmModule<{
 
 export const TABULATED_INTERVAL_KERNELS: WasmModule<{
   locateEnds(ends: number, span: number, table: number, out: number): void;
-  lookUpRows(work: number, span: number, table: number, weights: number, plain: boolean, sum: number): boolean;
+  lookUpRows(work: number, span: number, table: number, weights: number, plain: boolean, sum: number): void;
+  anyLeft(work: number, span: number): boolean;
   addMoments(work: number, span: number, table: number): void;
   gatherRows(
     x: number,
