@@ -15,12 +15,13 @@ const CELLS: usize = OCTAVES + 2048 * 16;
 const CELL: usize = 160;
 const MOMENTS: usize = 80;
 
-/** The work columns: for each end, its cell's offset in the low bits, and t. Then weight / probability. */
+/** The work columns: for each end, its cell's offset in the low bits, and t. Then weight / probability, and that probability. */
 const PLACE: usize = COLUMN;
 const UPPER: usize = 2 * COLUMN;
 const SCALED: usize = 4 * COLUMN;
+const PROBABILITY: usize = 5 * COLUMN;
 /** The weights of the rows that the table cannot serve, and 0 for the others. */
-const LEFT: usize = 5 * COLUMN;
+const LEFT: usize = 6 * COLUMN;
 
 const CONSTANTS: usize = memory.data<f64>([1, 0.5, Infinity, <f64>CELL]);
 
@@ -67,72 +68,73 @@ function difference(cells: usize, work: usize): v128 {
   return plus(minus(v128.load(upper), v128.load(lower)), within);
 }
 
-/**
- * Adds the log-likelihood of the rows that the table can serve to `sum`. With `plain`, every weight is 1.
- * Returns whether any rows are left.
- */
-export function lookUpRows(work: usize, span: usize, table: usize, weights: usize, plain: bool, sum: usize): bool {
+/** Adds the log-likelihood of the rows that the table can serve to `sum`. With `plain`, every weight is 1. */
+export function lookUpRows(work: usize, span: usize, table: usize, weights: usize, plain: bool, sum: usize): void {
   const cells = table + CELLS;
-  for (let p = work; p < work + span; p += 16) {
-    const first = difference(cells, p);
-    const second = difference(cells, p + 8);
-    v128.store(p, plus(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3)), SCALED);
-  }
-  const one = broadcast(CONSTANTS);
-  const least = broadcast(table + LEAST);
-  let logs = splat(0);
-  let left = logs;
-  let doublings = logs;
-  let product = one;
-  for (let row: usize = 0; row < span; ) {
-    // A product of sixteen probabilities cannot underflow.
-    for (const end = min(span, row + 256); row < end; row += 16) {
-      const given = v128.load(work + row, SCALED);
-      const weight = v128.load(weights + row);
-      const served = f64x2.gt(given, least);
-      const probability = v128.bitselect(given, one, served);
-      const unserved = v128.andnot(weight, served);
-      v128.store(work + row, v128.and(over(weight, probability), served), SCALED);
-      v128.store(work + row, unserved, LEFT);
-      left = v128.or(left, unserved);
-      if (plain) product = times(product, probability);
-      else logs = madd(v128.and(weight, served), vlog(probability), logs);
+  let doublings = splat(0);
+  let product = splat(1);
+  for (let p = work, w = weights; p < work + span; ) {
+    // A product of 32 probabilities cannot underflow.
+    for (const end = min(work + span, p + 512); p < end; p += 16, w += 16) {
+      const first = difference(cells, p);
+      const second = difference(cells, p + 8);
+      const given = plus(v128.shuffle<f64>(first, second, 0, 2), v128.shuffle<f64>(first, second, 1, 3));
+      const weight = v128.load(w);
+      const served = f64x2.gt(given, broadcast(table + LEAST));
+      const probability = v128.bitselect(given, broadcast(CONSTANTS), served);
+      v128.store(p, v128.and(over(weight, probability), served), SCALED);
+      v128.store(p, probability, PROBABILITY);
+      v128.store(p, v128.andnot(weight, served), LEFT);
+      product = times(product, probability);
     }
     doublings = plus(doublings, exponent(product));
     product = mantissa(product);
   }
-  addTo(sum, plain ? madd(doublings, splat(Math.LN2), vlog(product)) : logs);
-  return v128.any_true(left);
+  let logs = plain ? madd(doublings, splat(Math.LN2), vlog(product)) : splat(0);
+  for (let row: usize = 0; !plain && row < span; row += 16)
+    logs = madd(v128.load(weights + row), vlog(v128.load(work + row, PROBABILITY)), logs);
+  addTo(sum, logs);
 }
 
+/** `terms` is a row's q·t and q·t². */
 @inline
-function addVector(pointer: usize, term: v128): void {
-  v128.store(pointer, plus(v128.load(pointer), term));
+function addPowers(moments: usize, q: v128, terms: v128, t2: v128): void {
+  v128.store(moments, plus(v128.load(moments), q));
+  v128.store(moments, plus(v128.load(moments, 16), terms), 16);
+  terms = times(terms, t2);
+  v128.store(moments, plus(v128.load(moments, 32), terms), 32);
+  terms = times(terms, t2);
+  v128.store(moments, plus(v128.load(moments, 48), terms), 48);
+  v128.store(moments, madd(terms, t2, v128.load(moments, 64)), 64);
 }
 
+/** Adds q times the powers of t to the cells of two rows' ends. */
 @inline
-function addPowers(moments: usize, t: v128, scaled: v128): void {
+function addEnds(moments: usize, work: usize, q: v128): void {
+  const t = v128.load(work, PLACE);
   const t2 = times(t, t);
-  const t4 = times(t2, t2);
-  const first = times(scaled, v128.shuffle<f64>(t, t2, 0, 2));
-  const second = times(first, t2);
-  addVector(moments, scaled);
-  addVector(moments + 16, first);
-  addVector(moments + 32, second);
-  addVector(moments + 48, times(first, t4));
-  addVector(moments + 64, times(second, t4));
+  const odd = times(q, t);
+  const even = times(q, t2);
+  const first = moments + load<u32>(work);
+  const second = moments + load<u32>(work, 8);
+  addPowers(first, v128.shuffle<f64>(q, q, 0, 0), v128.shuffle<f64>(odd, even, 0, 2), v128.shuffle<f64>(t2, t2, 0, 0));
+  addPowers(second, v128.shuffle<f64>(q, q, 1, 1), v128.shuffle<f64>(odd, even, 1, 3), v128.shuffle<f64>(t2, t2, 1, 1));
 }
 
 /** Adds each row's weight / probability, times the powers of t, to its upper cell, and takes the like from its lower. */
 export function addMoments(work: usize, span: usize, table: usize): void {
   const moments = table + CELLS + MOMENTS;
-  for (let p = work; p < work + span; p += 8) {
-    // Otherwise exact values, which are never served, would cost as much as the rest.
-    if (load<u64>(p, SCALED) === 0) continue;
-    const scaled = broadcast(p + SCALED);
-    addPowers(moments + load<u32>(p, UPPER), broadcast(p + UPPER + PLACE), scaled);
-    addPowers(moments + load<u32>(p), broadcast(p + PLACE), f64x2.neg(scaled));
+  for (let p = work; p < work + span; p += 16) {
+    const scaled = v128.load(p, SCALED);
+    addEnds(moments, p + UPPER, scaled);
+    addEnds(moments, p, f64x2.neg(scaled));
   }
+}
+
+export function anyLeft(work: usize, span: usize): bool {
+  let left = splat(0);
+  for (let p = work; p < work + span; p += 16) left = v128.or(left, v128.load(p, LEFT));
+  return v128.any_true(left);
 }
 
 /**

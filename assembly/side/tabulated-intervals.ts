@@ -1,1 +1,1 @@
-export { addMoments, gatherRows, locateEnds, lookUpRows } from "../intervals/tabulated";
+export { addMoments, anyLeft, gatherRows, locateEnds, lookUpRows } from "../intervals/tabulated";

@@ -5,7 +5,7 @@ import { mixtureOf } from "../../src/contract/latent";
 import { batchRows } from "../../src/data/rows";
 import { LeastRows } from "../../src/families/intervals/tabulated";
 import { truncating } from "../../src/families/intervals/truncate";
-import { defineFamily, fit, gamma, logNormal, Mixture, normal, select, summarize } from "../../src/index";
+import { defineFamily, fit, fitAsync, gamma, logNormal, Mixture, normal, select, summarize } from "../../src/index";
 import { packedModel } from "../../src/model/mixture";
 import { Dataset } from "../../src/pass/dataset";
 import { AMBIGUITY, COUNTS, LOG_LIKELIHOOD, UNKNOWN } from "../../src/wasm/layout";
@@ -125,6 +125,11 @@ describe("a fit of many intervals", () => {
     const plogp = (p) => (p > 0 ? p * Math.log(p) : 0);
     expectClose(entropy, -sumOf((p, q) => plogp(p) + plogp(q)), 1e-9);
     expectClose(candidates[0].score, bic - 2 * sumOf((p, q) => Math.log(Math.max(p, q))), 1e-9);
+  });
+
+  it("is the same on workers", async () => {
+    const [many, options] = [recorded(truth, 9000, 4), { family: gamma(), k: 2 }];
+    expect((await fitAsync(many, { ...options, threads: 2 })).model).toEqual(fit(many, options).model);
   });
 
   it("converges to a tolerance near rounding", () => {

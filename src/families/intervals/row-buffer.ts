@@ -64,13 +64,16 @@ export class RowBuffer {
     this.view.rows = this.complete = 0;
   }
 
-  /** Adds the rows' counts and statistics to the summary, and their log-likelihood to the two numbers at `sums`. */
-  flush(sums: number, cutoff: number): void {
+  /**
+   * Adds the rows' counts and statistics to the summary, and their log-likelihood to the two numbers at `sums`.
+   * `plain` says that the buffer is full and every weight is 1.
+   */
+  flush(sums: number, cutoff: number, plain = false): void {
     const { view } = this;
     if (view.rows === 0) return;
     this.seal();
     this.kernel.logDensities(view);
-    view.instance.kernels.logSumExp(view.joint, view.span, view.k, view.weights, sums, cutoff);
+    view.instance.kernels.logSumExp(view.joint, view.span, view.k, plain ? 0 : view.weights, sums, cutoff);
     view.instance.kernels.scaleRows(view.joint, view.span, view.k, view.summary + COUNTS * 8);
     this.kernel.accumulate(view);
     this.clear();

@@ -25,7 +25,7 @@ type Intervals = Required<Emission>["intervals"];
 export const LeastRows = { closedForm: 8192, quadrature: 512, callbacks: 256 } as const;
 
 /** The columns that assembly/intervals/tabulated.ts works in. */
-const WORK_COLUMNS = 6;
+const WORK_COLUMNS = 7;
 
 interface Tabulation {
   /** The components' numbers and offsets. */
@@ -120,16 +120,16 @@ class TabulatedPass implements Footprint {
 
   summarize(tile: Tile): boolean {
     const { instance, x, span, rows, weights, summary } = tile;
-    const { locateEnds, lookUpRows, addMoments } = instance.side(TABULATED_INTERVAL_KERNELS);
+    const { locateEnds, lookUpRows, addMoments, anyLeft } = instance.side(TABULATED_INTERVAL_KERNELS);
     const { table, work } = this;
     const ends = tile.sideColumn("lower");
     const isWeighted = weights !== tile.ones;
     this.tiles.push(x, isWeighted ? weights : 0, rows);
     locateEnds(ends, span, table, work);
     locateEnds(ends + COLUMN, span, table, work + 2 * COLUMN);
-    const anyLeft = lookUpRows(work, span, table, weights, !isWeighted && span === 8 * rows, summary);
+    lookUpRows(work, span, table, weights, !isWeighted && span === 8 * rows, summary);
     addMoments(work, span, table);
-    if (anyLeft) for (const buffer of [this.exact, this.intervals]) this.gather(tile, x, rows, buffer);
+    for (const buffer of [this.exact, this.intervals]) if (anyLeft(work, span)) this.gather(tile, x, rows, buffer);
     return true;
   }
 
@@ -139,7 +139,7 @@ class TabulatedPass implements Footprint {
     for (;;) {
       to.complete = view.rows = gatherRows(x, 8 * rows, columns, this.work, to === this.exact, view.x, view.rows);
       if (view.rows < stride) return;
-      to.flush(summary, cutoff);
+      to.flush(summary, cutoff, this.tiles[1] === 0);
     }
   }
 
