@@ -7,6 +7,7 @@ import { joinBatches, pickBatch } from "../../data/rows";
 import { ask, type Program, worstMisfits } from "../../em/queries";
 import { type DrawnSample, drawSample, type Study, sampleSize } from "../study";
 import type { Allocation } from "./moves";
+import type { Race } from "./race";
 import { Workbench } from "./workbench";
 
 const MISFITS = 256;
@@ -39,14 +40,14 @@ export function* withMisfits(bench: Workbench, { model, logDensities }: Allocati
 }
 
 /** A grid that may stand in for all the rows: its centroids must be values that the family takes. */
-export function gridOf({ study: { emission, constraints }, sample }: Workbench): Grid | undefined {
+function gridOf({ study: { emission, constraints }, sample }: Workbench): Grid | undefined {
   const { support, supports, marginalizes } = emission.columns;
   if (support?.whole || support?.test || supports || marginalizes || sample.side !== undefined) return undefined;
   return gridFor(sample, constraints.profile.survey, emission.starts.scale);
 }
 
 /** All the rows as the centroids of a grid's cells, unless those blur the model. A pass on them costs next to nothing. */
-export function* onGrid({ study }: Workbench, grid: Grid, model: Model): Program<Workbench | undefined> {
+function* onGrid({ study }: Workbench, grid: Grid, model: Model): Program<Workbench | undefined> {
   const sums = yield* ask({ kind: "grid", emission: study.emission, precision: study.settings.precision, grid });
   const bench = new Workbench(study, centroids(sums, grid), study.unit, true);
   if (bench.resolves(model)) return bench;
@@ -55,7 +56,7 @@ export function* onGrid({ study }: Workbench, grid: Grid, model: Model): Program
 }
 
 /** A larger subsample, or all the rows, unless that would take too much memory. */
-export function* enlarged({ study, plain }: Workbench, k: number): Program<Workbench | undefined> {
+function* enlarged({ study, plain }: Workbench, k: number): Program<Workbench | undefined> {
   const { emission, settings, constraints, d } = study;
   const { survey } = constraints.profile;
   const size = sampleSize(GROWTH * plain.rows, survey.rows, k, d);
@@ -67,4 +68,27 @@ export function* enlarged({ study, plain }: Workbench, k: number): Program<Workb
 /** Whether a workbench holds all the evidence that the data does. */
 export function isWhole({ study, plain }: Workbench): boolean {
   return plain.unit === study.unit;
+}
+
+/** Chooses the rows that a search goes on with. */
+export class Enlargement {
+  private mayUseGrid = true;
+  private sawMisfits = false;
+
+  /** The next workbench, unless the race's leader needs none. */
+  *after(race: Race): Program<Workbench | undefined> {
+    const { bench, k, leader } = race;
+    const allocation = race.allocate(leader.model);
+    // Classes of counts or answers that overlap are told apart by many rows alone.
+    const inDoubt = race.inDoubt || (!bench.study.emission.spread && allocation.overlapping > 1 / 2);
+    // Overlapping components make for a slow climb, which is cheap on a grid.
+    const grid = this.mayUseGrid && (inDoubt || allocation.overlapping > 0) ? gridOf(bench) : undefined;
+    const larger = inDoubt && grid === undefined ? yield* enlarged(bench, k) : undefined;
+    // The grid covers only the sample's range, so any distant rows must join the sample first.
+    const next = larger ?? (this.sawMisfits ? undefined : yield* withMisfits(bench, allocation));
+    this.sawMisfits = larger === undefined;
+    if (next !== undefined || grid === undefined) return next;
+    this.mayUseGrid = false;
+    return (yield* onGrid(bench, grid, leader.model)) ?? (yield* this.after(race));
+  }
 }

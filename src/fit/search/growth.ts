@@ -19,6 +19,6 @@ export function allocationOf(entry: Entry): Allocation {
 export function* splitsOf(entry: Entry): Program<Edit[]> {
   const allocation = allocationOf(entry);
   const inherited = entry.parent?.splits ?? [];
-  entry.splits = yield* (entry.race as Race).splits(allocation, "halves", untouched(inherited, inherited.slice(0, 1)));
+  entry.splits = yield* (entry.race as Race).splits(allocation, untouched(inherited, inherited.slice(0, 1)));
   return entry.splits;
 }

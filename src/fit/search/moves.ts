@@ -66,9 +66,25 @@ export function byGain(a: Edit, b: Edit): number {
   return b.gain - a.gain;
 }
 
-/** The splits of the components that these edits leave alone. */
-export function untouched(splits: readonly Edit[], made: readonly Edit[]): Edit[] {
-  return splits.filter(({ removed: [j] }) => !made.some(({ removed }) => removed.includes(j)));
+/** Pairs each split with a merge elsewhere that loses less than it gains. Both lists are best first. */
+export function bestMoves(splits: readonly Edit[], merges: readonly Edit[]): Edit[] {
+  const moves: Edit[] = [];
+  for (const split of splits) {
+    const [merge] = untouched(merges, [...moves, split]);
+    if (split.gain + merge?.gain > 0 && untouched([split], moves).length > 0) moves.push(split, merge);
+  }
+  // A cluster may hide in one of the very pair that has a component to spare. The split then takes the place of both.
+  const [{ removed, gain: loss }] = merges;
+  const inPair = splits.find((split) => removed.includes(split.removed[0]));
+  // That wins back some of what the merge loses, so it is worth a try even where it seems to fall short.
+  const bar = moves.length === 0 ? Math.min(0, -loss) : moves.reduce((total, { gain }) => total + gain, -loss);
+  return inPair && inPair.gain > bar ? [{ ...inPair, removed }] : moves;
+}
+
+/** The edits whose components the edits `made` leave alone. */
+export function untouched(edits: readonly Edit[], made: readonly Edit[]): Edit[] {
+  const touched = new Set(made.flatMap(({ removed }) => removed));
+  return edits.filter(({ removed }) => !removed.some((j) => touched.has(j)));
 }
 
 /** The edits that can be made together, best first: no component is in two of them. */

@@ -11,7 +11,7 @@ import type { Scoring } from "../criterion";
 import { MANY_COMPONENTS } from "../study";
 import { CUTS, type CutName } from "./cuts";
 import { Features } from "./features";
-import { Allocation, byGain, type Edit, edited, type Trial, untouched } from "./moves";
+import { Allocation, bestMoves, byGain, type Edit, edited, type Trial, untouched } from "./moves";
 import { freshLabels, partitionKey } from "./starts";
 import type { Candidate, Workbench } from "./workbench";
 
@@ -180,24 +180,17 @@ export class Race {
   }
 
   /**
-   * A trial split of every component, best first. The first kind of cut also looks for outliers, and for a peak in `spare`.
+   * Trial splits, best first: every component in halves, the outliers of one, and a peak in the heaviest of `spare`.
    * Of the `known` splits, those of components that have hardly changed since are kept.
    */
-  *splits(
-    allocation: Allocation,
-    cut: CutName,
-    known: readonly Edit[] = [],
-    spare?: readonly number[],
-  ): Program<Edit[]> {
+  *splits(allocation: Allocation, known: readonly Edit[] = [], spare?: readonly number[]): Program<Edit[]> {
     const { k, weights } = allocation.model;
     const kept = known.filter(({ removed: [j], weight }) => Math.abs(weights[j] / (weight as number) - 1) < UNCHANGED);
     const wanted = range(k).filter((j) => !kept.some(({ removed }) => removed[0] === j));
-    const trials = wanted.map((j): [number, CutName] => [j, cut]);
-    if (cut === "halves") {
-      const [owner, peaked] = [allocation.ownerOfWorstRow, spare ?? wanted];
-      if (wanted.includes(owner)) trials.push([owner, "outliers"]);
-      if (peaked.length > 0) trials.push([peaked[indexOfLeast(peaked.map((j) => -weights[j]))], "peak"]);
-    }
+    const trials = wanted.map((j): [number, CutName] => [j, "halves"]);
+    const [owner, peaked] = [allocation.ownerOfWorstRow, spare ?? wanted];
+    if (wanted.includes(owner)) trials.push([owner, "outliers"]);
+    if (peaked.length > 0) trials.push([peaked[indexOfLeast(peaked.map((j) => -weights[j]))], "peak"]);
     const made = yield* this.share(
       trials.map(
         ([j, own]) =>
@@ -227,39 +220,23 @@ export class Race {
 
   /** Makes at once every split that gains more than a merge elsewhere loses, until there is none or the budget is spent. */
   *improve(): Program<void> {
-    const { k, budget } = this;
-    const round = 5 * this.bench.iterationCost(k);
+    const { k, budget, bench } = this;
+    // Two heavy-tailed components can share two clusters, as their cores and their tails, and still lose much by merging.
+    const needed = bench.study.emission.starts.heavyTailed ? Infinity : (NEEDED * this.scoring.rows) / k;
     let known: Edit[] = [];
-    for (let failures = 0; budget.left > round && failures < CUT_NAMES.length && this.optima.length > 0; ) {
+    while (budget.left > 5 * bench.iterationCost(k) && this.optima.length > 0) {
       const allocation = this.allocate(this.leader.model);
       const pairs = allocation.closestPairs(k);
       const merges = yield* this.merges(allocation, pairs.splice(0, 2));
       // A pair that is no better than one component means that a component is spare, so a cluster is still hidden.
-      this.inDoubt = merges.length > 0 && merges[0].gain > -this.margin;
-      if (!(merges[0]?.gain > (-NEEDED * this.scoring.rows) / k)) return;
-      const splits = yield* this.splits(allocation, CUT_NAMES[failures], known, merges[0].removed);
+      this.inDoubt = merges[0]?.gain > -this.margin;
+      if (!(merges[0]?.gain > -needed)) return;
+      const splits = yield* this.splits(allocation, known, merges[0].removed);
       const gaining = splits.filter(({ gain }) => gain > 0).length;
       merges.push(...(yield* this.merges(allocation, pairs.slice(0, gaining))));
-      merges.sort(byGain);
-      const moves: Edit[][] = [];
-      const touched = new Set<number>();
-      for (const split of splits) {
-        const isFree = ({ removed }: Edit): boolean => removed.every((j) => !touched.has(j));
-        const merge = merges.find((each) => isFree(each) && !each.removed.includes(split.removed[0]));
-        if (!isFree(split) || merge === undefined || split.gain + merge.gain <= 0) continue;
-        for (const j of [...split.removed, ...merge.removed]) touched.add(j);
-        moves.push([split, merge]);
-      }
-      // A cluster may hide in one of the very pair that has a component to spare. The split then takes the place of both.
-      const inPair = splits.find(({ removed }) => merges[0].removed.includes(removed[0]));
-      if (inPair && inPair.gain + merges[0].gain > moves.flat().reduce((total, { gain }) => total + gain, 0))
-        moves.splice(0, moves.length, [{ ...inPair, removed: merges[0].removed }]);
-      let improved = moves.length > 0 && (yield* this.adopt([edited(allocation.model, moves.flat())]));
-      if (!improved && moves.length > 1) improved = yield* this.adopt([edited(allocation.model, moves[0])]);
-      known = improved && failures === 0 ? untouched(splits, moves.flat()) : [];
-      if (improved) failures = 0;
-      else if (this.inDoubt) failures += failures === 0 ? 2 : 1;
-      else return;
+      const moves = bestMoves(splits, merges.sort(byGain));
+      if (moves.length === 0 || !(yield* this.adopt([edited(allocation.model, moves)]))) return;
+      known = untouched(splits, moves);
     }
   }
 

@@ -1,12 +1,11 @@
 // The search for the start from which the final run sets out. docs/maths.md explains it.
 
-import type { Grid } from "../../data/grid";
 import type { Program } from "../../em/queries";
 import type { Scoring } from "../criterion";
 import { stoppingRule } from "../stopping";
 import type { Study } from "../study";
 import { hasSliver, isSupported, maySliver, strengthOf, shrunk as withShrinkage } from "../support";
-import { enlarged, firstWorkbench, gridOf, isWhole, onGrid, withMisfits } from "./enlarge";
+import { Enlargement, firstWorkbench, isWhole } from "./enlarge";
 import { type Budget, Race } from "./race";
 import { type Candidate, SCORE_ONLY, type Start, type Workbench } from "./workbench";
 
@@ -14,8 +13,8 @@ import { type Candidate, SCORE_ONLY, type Start, type Workbench } from "./workbe
 const WINDOW = 10;
 /** A race stops at the first small gain, so on a grid it is given this much less tolerance than the polish. */
 const GRID_PRECISION = 250;
-/** The budget for a few rounds of splits and merges, in iterations. */
-const MOVE_ITERATIONS = 30;
+/** The budget for a round or two of splits and merges, in iterations. Each new sample gets at least this. */
+const ROUND_ITERATIONS = 15;
 
 /**
  * Plain likelihood has many optima to tell apart. So have classes of counts or answers, where EM is also slow to show
@@ -84,29 +83,21 @@ export function* search(study: Study, k: number): Program<Start> {
     let race = raceOn();
     yield* race.begin();
     if (starts === 1) return race.leader;
-    if (study.emission.starts.needsMoves) budget.left = Math.max(budget.left, MOVE_ITERATIONS * bench.iterationCost(k));
+    if (study.emission.starts.needsMoves)
+      budget.left = Math.max(budget.left, 2 * ROUND_ITERATIONS * bench.iterationCost(k));
     yield* race.improve();
 
-    let [mayUseGrid, sawMisfits] = [true, false];
+    const enlargement = new Enlargement();
     while (!isWhole(bench) && tolerance !== 0 && maxIterations > 0) {
       const { model } = race.leader;
-      const allocation = race.allocate(model);
-      // Overlapping components make for a slow climb, which is cheap on a grid.
-      const grid = mayUseGrid && (race.inDoubt || allocation.overlapping > 0) ? gridOf(bench) : undefined;
-      let next: Workbench | undefined;
-      if (race.inDoubt && grid === undefined) next = yield* enlarged(bench, k);
-      if (next !== undefined) sawMisfits = false;
-      // The grid covers only the sample's range, so any distant rows must join the sample first.
-      else if (!sawMisfits) [next, sawMisfits] = [yield* withMisfits(bench, allocation), true];
-      if (next === undefined && grid === undefined) break;
-      if (next === undefined) [next, mayUseGrid] = [yield* onGrid(bench, grid as Grid, model), false];
-      if (next === undefined) continue;
+      const next = yield* enlargement.after(race);
+      if (next === undefined) break;
       bench.release();
       bench = next;
       race = raceOn(race);
       yield* race.adopt([model]);
       if (race.optima.length === 0) return { model, start: 0 };
-      budget.left = Math.max(budget.left, 15 * bench.iterationCost(k));
+      budget.left = Math.max(budget.left, ROUND_ITERATIONS * bench.iterationCost(k));
       yield* race.improve();
     }
 

@@ -172,7 +172,7 @@ export class Sweep {
       race = this.raceOn(richer, entry.k, race);
       allocation = race.allocate(model);
     }
-    const splits = richer === undefined && entry.splits ? entry.splits : yield* race.splits(allocation, "halves");
+    const splits = richer === undefined && entry.splits ? entry.splits : yield* race.splits(allocation);
     const merges = yield* race.merges(allocation, allocation.closestPairs(entry.k));
     const gaining = compatible([...splits, ...merges].filter(({ gain }) => gain > 0));
     const offer = (edits: Edit[]): Program<void> => this.offer(entry.emission, edited(model, edits), race);
