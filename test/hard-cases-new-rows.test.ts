@@ -94,6 +94,14 @@ describe("30: regression lines through defineFamily", () => {
     expect(Math.min(...model.components.map(({ sd }) => sd))).toBeGreaterThan(0.1);
   });
 
+  it("widens a line that is left with two rows, though no row lies at their mean", () => {
+    const { uniform, normal } = generator(3);
+    const rows = times(100, () => 10 * uniform()).map((x) => [x, normal(1 + 2 * x, 0.5)]);
+    const { model } = fit([...rows, [2, 40], [7, 65]], { k: 2, family: line });
+    expect(Math.min(...model.weights) * 102).toBeCloseTo(2, 1);
+    expect(Math.min(...model.components.map(({ sd }) => sd))).toBeGreaterThan(0.1);
+  });
+
   it.each(SEEDS)("finds three clear lines (seed %i)", (seed) => {
     const { uniform, normal } = generator(seed);
     const rows = times(300, (i) => {

@@ -20,6 +20,14 @@ export const sklearnPhotograph = peer({
 /** A default fit with a given k, and its density on new rows. */
 export const mclustQuality = peer({ ...mclustNeeds, script: "mclust_quality.R" });
 
+/** The rows of the table `job.name`, each with its class last. */
+export const packagedTable = peer({
+  name: "R's tables",
+  script: "r_tables.R",
+  requires: "mlbench",
+  packages: "r-base=4.5 r-mlbench r-kernlab r-ggplot2 r-dplyr r-survival r-jsonlite",
+});
+
 // The rest time EM iterations. They take the job `{ covariance, n, d, k, few, many }` with the arrays `data` and
 // `start`, and answer `{ ms, logLikelihood }`: the time of one iteration, and the total after `many` of them.
 

@@ -6,7 +6,8 @@ from sklearn.mixture import GaussianMixture
 
 
 def timed_fit(job, rows):
-    return best_of(lambda: GaussianMixture(job["k"], random_state=0, **job.get("options", {})).fit(rows))
+    model = GaussianMixture(job["k"], random_state=0, **job.get("options", {}))
+    return best_of(lambda: model.fit(rows), **job.get("timing", {}))
 
 
 def fit(job, rows):

@@ -42,5 +42,7 @@ export function summaryCells(results) {
     cells[`Rand above ${name}`] = atLeast(lead, RAND_LEAD, "");
     cells[`speed-up on ${name}`] = atLeast(Math.exp(over((ours, peer) => Math.log(peer?.ms / ours.ms))));
   }
+  const early = mean(results.map(({ earlyMs, peers }) => Math.log(peers["scikit-learn"]?.ms / earlyMs)));
+  cells["on scikit-learn, in the first calls"] = Number.isNaN(early) ? undefined : figure(Math.exp(early), "×");
   return cells;
 }

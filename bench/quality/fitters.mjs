@@ -4,10 +4,13 @@ import { mclustQuality, sklearnCalls } from "../peers/native.mjs";
 import { bestOf } from "../timing.mjs";
 import { mean } from "./measures.mjs";
 
+/** Enough calls for the JavaScript engine to have optimised a small fit. scikit-learn gets as many. */
+const WARM = { repeats: 40, budget: 500 };
+
 export const ourFitter =
   ({ fit }) =>
   (k, fitted, jittered) => {
-    const { ms, result } = bestOf(() => fit(fitted, { k }));
+    const { ms, result } = bestOf(() => fit(fitted, { k }), WARM);
     return { ms, density: mean(result.model.logDensity(jittered)), labels: result.model.predict(fitted) };
   };
 
@@ -20,7 +23,7 @@ const ask = (peer, job, fitted, fresh) =>
   peer({ ...job, d: fitted[0].length }, { data: fitted.flat(), fresh: fresh.flat() });
 
 export const peerFitters = {
-  "scikit-learn": (k, ...rows) => ask(sklearnCalls, { task: "quality", k }, ...rows),
+  "scikit-learn": (k, ...rows) => ask(sklearnCalls, { task: "quality", k, timing: WARM }, ...rows),
   mclust: (k, ...rows) => ask(mclustQuality, { k }, ...rows),
 };
 

@@ -27,7 +27,11 @@ export function readTable(name) {
   const [, ...lines] = readFileSync(new URL(`${name}.csv`, FOLDER), "utf8")
     .trim()
     .split("\n");
-  const rows = lines.map((line) => line.split(",").map(Number));
+  return labelledTable(lines.map((line) => line.split(",").map(Number)));
+}
+
+/** A table from rows that have their class last. */
+export function labelledTable(rows) {
   const classes = rows.map((row) => row.pop());
   const steps = rows[0].map((_, a) => stepOf(rows.map((row) => row[a])));
   return { rows, classes, steps, n: rows.length, d: steps.length, k: new Set(classes).size };

@@ -75,11 +75,11 @@ export class Polish<Component = unknown> {
     return !this.rough || (!this.awaitsDouble && this.ascent.run.meets(this.rule));
   }
 
-  /** Runs to the fit's own rule or, given a `tolerance`, only roughly. Can be called again. */
-  *advance(tolerance?: number): Program<void> {
+  /** Runs to the fit's own rule or, given a `tolerance`, only roughly, and not once it cannot reach `bar`. Can be called again. */
+  *advance(tolerance?: number, bar = -Infinity): Program<void> {
     const { study } = this;
     if (this.converged && !this.awaitsDouble) return;
-    yield* this.climb(tolerance);
+    yield* this.climb(tolerance, bar);
     if (study.settings.shrinkage !== "auto" || study.settings.maxIterations === 0) return;
     let fallback: Ascent | undefined;
     if (this.isShrunk) {
@@ -87,12 +87,12 @@ export class Polish<Component = unknown> {
       if (exact === undefined) return;
       fallback = this.ascent;
       this.ascent = this.ascentFrom(exact, false);
-      yield* this.climb(tolerance);
+      yield* this.climb(tolerance, bar);
     }
     if (this.isSound()) return;
     this.exactFailed = true;
     this.ascent = fallback ?? this.ascentFrom(this.from, true);
-    if (fallback === undefined) yield* this.climb(tolerance);
+    if (fallback === undefined) yield* this.climb(tolerance, bar);
   }
 
   private isSound(): boolean {
@@ -120,7 +120,7 @@ export class Polish<Component = unknown> {
     });
   }
 
-  private *climb(tolerance: number | undefined): Program<void> {
+  private *climb(tolerance: number | undefined, bar: number): Program<void> {
     const { ascent, study } = this;
     const { report, shrinkage, fields, mayNarrow } = study.settings;
     const own = this.rule;
@@ -135,6 +135,7 @@ export class Polish<Component = unknown> {
         logLikelihood: step.logLikelihood,
         model: toMixture(study.emission, model, fields),
       });
+      if (ascent.run.cannotReach(bar)) return true;
       // An exact run that has lost its support would only be thrown away.
       return shrinkage === "auto" && !this.isShrunk && !hasEnoughRows(study, step.update);
     };

@@ -128,6 +128,7 @@ export function* studyData<Component>(
   settings: Settings,
   k: number,
   searched: boolean,
+  leastShare = 0,
 ): Program<Study<Component>> {
   const { precision, regularization, minVariance, seed, accelerate, fixed, fields, missing } = settings;
   const observing = <Own>(plain: Emission<Own>): Emission<Own> => (missing ? marginalizing(plain) : plain);
@@ -143,7 +144,7 @@ export function* studyData<Component>(
     );
   }
   const size = searched
-    ? sampleSize(firstSampleSize(emission, k, d), survey.rows, k, d)
+    ? sampleSize(Math.max(firstSampleSize(emission, k, d), leastShare * survey.rows), survey.rows, k, d)
     : Math.max(Math.min(1000, 2 ** 15 / d), 4 * k);
   let sample = yield* drawSample(emission, settings, survey, size, seed);
   // Rows at a point mass fold into one, and say nothing of the other components, so they do not count towards the size.

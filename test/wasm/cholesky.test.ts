@@ -34,12 +34,14 @@ describe.each([1, 2, 7, 10, 11, 12, 15, 16, 17, 24, 25, 66])("with %i rows", (d)
     }
   });
 
-  it("a rule may factor another matrix, and changes the diagonal to match", () => {
+  it("a rule is asked about the pivots that are not clear, may factor another matrix, and changes the diagonal to match", () => {
     const [given, out] = [pack(matrix), pack(matrix)];
-    cholesky(given, AT, d, out, AT, (a, pivot) => {
+    const rule = (_, pivot) => {
       cholesky(pack(matrix), AT, d, pack(matrix), AT);
-      return a % 3 === 0 ? pivot + 2 : pivot;
-    });
+      return pivot + 2;
+    };
+    const clear = Float64Array.from(matrix, (_, a) => (a % 3 === 0 ? Infinity : 0));
+    cholesky(given, AT, d, out, AT, rule, clear);
     const found = unpack(out, d);
     expectClose(pack(product(found, transposed(found))), given, 1e-13, 1);
     expectClose(given, pack(matrix.map((row, a) => row.with(a, row[a] + (a % 3 === 0 ? 2 : 0)))), 1e-13, 1);

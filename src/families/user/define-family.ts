@@ -13,6 +13,7 @@ import { Bound, boundOf, type Components, offsetOf, setBound } from "../../contr
 import { borrowedLogWidth, type Spread } from "../../contract/spread";
 import { isDiscrete } from "../../contract/stand-ins";
 import type { Support } from "../../contract/support";
+import type { Profile } from "../../data/profile";
 import { numericIntervals } from "../intervals/numeric";
 import {
   type ComponentWith,
@@ -81,8 +82,23 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
   const admissible = (values: Float64Array, at: number, highest: number): boolean =>
     schema.admits(values, at, d) && peakAt(values, at) <= highest;
 
-  /** Moves a component back towards the anchor's, to the last point that is admissible. */
-  const retreat = (values: Float64Array, anchor: Float64Array, at: number, highest: number): void => {
+  /**
+   * Writes where a component's peak is measured. Values that the columns hold are sure to be possible, but if each is
+   * taken apart from the others they lie off a narrow ridge, and hide its height. So the mean serves where it can.
+   */
+  const placeCentre = (values: Float64Array, at: number, mean: readonly number[], profile: Profile): void => {
+    values.set(mean, at + size);
+    const isPossible = d > 1 && mean.every((value) => support?.(value) ?? true) && peakAt(values, at) !== 0;
+    mean.forEach((value, a) => {
+      const nearest = profile.nearest(a, value);
+      if (!isPossible || Math.abs(nearest - value) <= 1e-12 * Math.abs(value)) values[at + size + a] = nearest;
+    });
+  };
+
+  /** Moves a component back towards the anchor's, to the last point that is admissible. Returns false if it need not. */
+  const retreat = (values: Float64Array, anchor: Float64Array, at: number, highest: number): boolean => {
+    const seemsAdmissible = admissible(values, at, highest);
+    if (seemsAdmissible && d === 1) return false;
     const wanted = copyOf(values, at, size).map((value, i) => (Number.isFinite(value) ? value : anchor[at + i]));
     // Locations go the whole way if they can, so that a spike comes to rest on its rows and not beside them.
     let locationsMove = true;
@@ -92,10 +108,16 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
       });
       return admissible(values, at, highest);
     };
+    // A ridge as thin as rounding misses its own centre, and shows its height only a little way back.
+    if (seemsAdmissible && (place(1 - 1e-6) || peakAt(values, at) < highest + 1)) {
+      values.set(wanted, at);
+      return false;
+    }
     locationsMove = place(0) || admissible(values, at, highest + 1);
     let reached = 0;
     for (let step = 1; step <= BISECTIONS; step++) if (place(reached + 2 ** -step)) reached += 2 ** -step;
     place(reached);
+    return true;
   };
 
   let statisticsCount = code.sums ? undefined : d + code.derived.length;
@@ -197,9 +219,7 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
           if (counts[j] === 0) continue;
           const at = offsetOf(next, j);
           const means = toArray(summary, first + j * (length + d), length + d).map((total) => total / counts[j]);
-          means.splice(length).forEach((mean, a) => {
-            values[at + size + a] = profile.nearest(a, mean);
-          });
+          placeCentre(values, at, means.splice(length), profile);
           if (fixed?.subarray(at, at + size).every(Boolean)) continue;
           try {
             callMaximize(means, values, at, fixed);
@@ -211,8 +231,7 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
             -d * borrowedLogWidth((i) => spread.logWidth(anchor, i, 0), spread.rowsAbsorbed(d), next, j, constraints);
           // What is borrowed moves with the fit, and flattening a component would lower the likelihood.
           const highest = Math.min(narrowest, Math.max(borrowed, 0, constraints.afresh ? 0 : peakOf(anchor, j)));
-          if (admissible(values, at, highest)) continue;
-          retreat(values, anchor.values, at, highest);
+          if (!retreat(values, anchor.values, at, highest)) continue;
           for (let a = 0; a < d; a++) setBound(next, j, a, Bound.floor);
         }
         return "done";

@@ -20,7 +20,7 @@ const ROUND_ITERATIONS = 15;
  * Plain likelihood has many optima to tell apart. So have classes of counts or answers, where EM is also slow to show
  * them, and skewed components on a line, which can nest in many ways that no single move leads between.
  */
-function isDeep({ settings, emission: { spread, shrinkage, local }, d }: Study): boolean {
+export function isDeep({ settings, emission: { spread, shrinkage, local }, d }: Study): boolean {
   return settings.shrinkage === 0 || spread === undefined || local === true || (d === 1 && shrinkage === undefined);
 }
 

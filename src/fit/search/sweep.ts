@@ -7,6 +7,7 @@ import { checkShape } from "../../contract/family";
 import { freeParameters } from "../../contract/latent";
 import type { Model } from "../../contract/model";
 import type { Program } from "../../em/queries";
+import { LOG_LIKELIHOOD } from "../../wasm/layout";
 import { requireDetermined } from "../determined";
 import type { Progress } from "../options";
 import { Polish } from "../polish";
@@ -16,8 +17,8 @@ import { firstWorkbench, isWhole, withMisfits } from "./enlarge";
 import { allocationOf, splitsOf } from "./growth";
 import { compatible, type Edit, edited } from "./moves";
 import { Race } from "./race";
-import { type Entry, Ranking } from "./ranking";
-import { budgetFor, scoringOn, search } from "./search";
+import { type Assessed, type Entry, Ranking } from "./ranking";
+import { budgetFor, isDeep, scoringOn, search } from "./search";
 import type { Start, Workbench } from "./workbench";
 
 /** An open sweep tries every k up to this, and then multiplies k by `LEAP`. */
@@ -29,6 +30,13 @@ const PATIENCE = 3;
 const MOST_OVERLAPPING = 24;
 /** The most candidates that get the whole search without leading. */
 const MOST_SEARCHED = 4;
+
+/** Each candidate takes several passes over all the rows, and fewer if it comes from a sample of this share of them. */
+const LEAST_SAMPLED = 1 / 50;
+
+/** On data of no more rows than this many samples, every candidate is polished. */
+const FEW_SAMPLES = 10;
+const SETTLING = { tolerance: 0.1, maxIterations: 60 };
 
 /** What the BIC charges for one more component, in nats. */
 function componentPrice(study: Study): number {
@@ -115,7 +123,7 @@ export class Sweep {
     }
   }
 
-  /** Makes the best split of the fit with one component fewer or, if there is none, a fresh start, and polishes it. */
+  /** Polishes the best split of the fit with one component fewer. Fresh starts race it only where optima are many. */
   private *start(entry: Entry, last: Entry | undefined): Program<void> {
     const earlier = last?.race;
     const { emission, k } = entry;
@@ -123,7 +131,7 @@ export class Sweep {
     let bench = earlier?.bench;
     if (bench === undefined || (k > bench.study.k && !bench.study.sample.complete)) {
       const plannedK = Math.min(Math.max(LAST_SINGLE_STEP, Math.round(LEAP * k)), ks[ks.length - 1]);
-      const study = yield* studyData(bench?.study.emission ?? emission, settings, plannedK, true);
+      const study = yield* studyData(bench?.study.emission ?? emission, settings, plannedK, true, LEAST_SAMPLED);
       requireFrequencies(study, "which the criterion would take as the number of rows");
       bench = firstWorkbench(study);
     }
@@ -132,12 +140,13 @@ export class Sweep {
     const parent = last?.k === k - 1 && last.polish ? last : undefined;
     // The first cut decides the most, and costs the least.
     if (parent === undefined || k === 2) yield* race.begin(k === 2);
+    else if (isDeep(bench.study)) yield* race.fresh(1);
     if (parent === undefined) yield* race.improve();
     else {
       const [best] = yield* splitsOf(parent);
       if (best !== undefined) yield* race.adopt([edited(allocationOf(parent).model, [best])]);
       if (race.optima.length === 0) yield* race.begin();
-      else if (k > 2) entry.parent = parent;
+      else if (k > 2 && !isDeep(bench.study)) entry.parent = parent;
     }
     yield* this.polish(entry, race.leader);
   }
@@ -210,9 +219,17 @@ export class Sweep {
     { model, start, overlaps }: Start,
     study = (entry.race as Race).bench.study,
   ): Program<void> {
-    const polish = new Polish(study, model, start, overlaps);
-    // A candidate that is bound to lose is not worth the many passes that a spare component takes.
-    yield* polish.advance(entry.searched || entry.k === 1 ? undefined : componentPrice(study) / 50);
+    const { bench, scoring } = entry.race as Race;
+    const isRough = !entry.searched && entry.k > 1;
+    const leader = isRough && study.rows > FEW_SAMPLES * scoring.rows ? this.ranking.leader() : undefined;
+    // A candidate that is bound to lose is not worth the many passes that a spare component takes. Its pace on all the
+    // rows shows that only after it has settled on the sample.
+    const bar =
+      leader &&
+      (leader.fitted as Assessed).summary[LOG_LIKELIHOOD] - leader.k * componentPrice((leader.polish as Polish).study);
+    const settled = leader && bench.race(scoring, model, SETTLING).candidate?.model;
+    const polish = new Polish(study, settled ?? model, start, overlaps);
+    yield* polish.advance(isRough ? componentPrice(study) / 50 : undefined, bar);
     yield* this.ranking.offer(entry, polish);
   }
 }
