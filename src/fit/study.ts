@@ -143,8 +143,11 @@ export function* studyData<Component>(
       "Every row is censored, so nothing says how long the durations are. Check that censored is true, or upper is Infinity, only for the rows that did not end.",
     );
   }
+  // Where few values are exact and many are censored, a row tells little more than which side of one time it lay.
+  const isCoarse = (survey.intervalWeight ?? 0) > 0.9 * survey.weight && survey.censoredWeight > 0.1 * survey.weight;
+  const wanted = firstSampleSize(emission, k, d) * (isCoarse ? 8 : 1);
   const size = searched
-    ? sampleSize(Math.max(firstSampleSize(emission, k, d), leastShare * survey.rows), survey.rows, k, d)
+    ? sampleSize(Math.max(wanted, leastShare * survey.rows), survey.rows, k, d)
     : Math.max(Math.min(1000, 2 ** 15 / d), 4 * k);
   let sample = yield* drawSample(emission, settings, survey, size, seed);
   // Rows at a point mass fold into one, and say nothing of the other components, so they do not count towards the size.
