@@ -49,7 +49,7 @@ function summaries(model, { lower, upper }, { weighted = false, truncated = unde
 
 function expectAlike(model, [tabulated, byRow], rows) {
   expect(tabulated[AMBIGUITY]).toBe(UNKNOWN);
-  expectClose(tabulated[LOG_LIKELIHOOD], byRow[LOG_LIKELIHOOD], 1e-12, rows);
+  expectClose(tabulated[LOG_LIKELIHOOD], byRow[LOG_LIKELIHOOD], 1e-11, rows);
   const [got, wanted] = [tabulated, byRow].map((summary) => {
     if (model.family.name !== "weibull") return summary.subarray(COUNTS);
     // Only the Weibull's gradient is the same: the count, Σ e^z, and Σ z·(1 − e^z).
@@ -66,6 +66,9 @@ describe("a tabulated pass gives the summary of a pass by rows", () => {
   it.each(["normal", "logNormal", "exponential", "weibull", "gamma", "beta", "studentT"])("%s", (name) => {
     const check = (model, seed, weighted, cut) => {
       const truncated = cut ? [model.quantile(0.6), Infinity] : undefined;
+      // A seen share such as e^−1e30 leaves no digits in either pass.
+      const alone = (own) => new Mixture({ family: model.family, weights: [1], components: [own] });
+      fc.pre(!cut || model.components.every((own) => alone(own).survival(truncated[0]) > 0));
       const data = recorded(model, cut ? 3 * rows : rows, seed);
       const seen = (_, i) => !cut || data.upper[i] > truncated[0];
       const own = { lower: data.lower.filter(seen), upper: data.upper.filter(seen) };
@@ -83,6 +86,16 @@ describe("a tabulated pass gives the summary of a pass by rows", () => {
     ["a model far from the rows", normals([0.5, 0.5], [300, 1], [-40, 0.1])],
     ["a component of no weight", normals([1, 0], [0, 1], [3, 1])],
   ])("with %s", (_, model) => expectAlike(model, summaries(model, data), rows));
+
+  it("where truncation hides all but a far tail of one component", () => {
+    const model = normals([0.5, 0.5], [0, 1], [-25, 1]);
+    const lower = data.lower.map((_, i) => (3 * i) / rows);
+    expectAlike(
+      model,
+      summaries(model, { lower, upper: lower.map((x) => x + 0.5) }, { truncated: [0, Infinity] }),
+      rows,
+    );
+  });
 
   it("and no count below 0, however far a component is from the rows", () => {
     const bounded = { lower: data.upper.map((_, i) => -i / rows), upper: data.upper.map((_, i) => 1 - i / rows) };

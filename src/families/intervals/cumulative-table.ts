@@ -1,7 +1,7 @@
 // A mesh as the table of assembly/intervals/tabulated.ts, and that table's moments as weights for the mesh's nodes.
 
 import { applyRow, cellRule, NODES } from "./cell";
-import { isNegligible, MOST_CELLS, type Piece, pointsOf, SMALL } from "./mesh";
+import { isNegligible, isOversized, MOST_CELLS, type Piece, pointsOf, SMALL } from "./mesh";
 import type { Scale } from "./scale";
 
 /** In numbers. The layout is drawn in that file. */
@@ -16,6 +16,8 @@ const BIAS = 1023;
 const ROUNDER = 6755399441055744;
 /** There is room for the cells, one for each piece that has none, and one for each end of the support. */
 export const LONGEST_TABLE = CELLS + CELL * (MOST_CELLS + 256);
+/** Stands for an oversized mass, which would swamp the sums. A row that spanned it would fall below 0, and not be served. */
+const BARRIER = -1000;
 /** A sum of moments that is a smaller share of its terms is their rounding. */
 const CANCELLED = 1e-14;
 
@@ -37,7 +39,7 @@ export function cumulativeTable(scale: Scale, pieces: readonly Piece[]): Float64
     table[at] = total;
     table[at + 1] = carried + middle;
     const sum = total + own;
-    carried += total > own ? total - sum + own : own - sum + total;
+    carried += Math.abs(total) > Math.abs(own) ? total - sum + own : own - sum + total;
     total = sum;
     at += CELL;
   };
@@ -47,14 +49,14 @@ export function cumulativeTable(scale: Scale, pieces: readonly Piece[]): Float64
     const { cells } = piece;
     direct(p + 1 < pieces.length ? pieces[p + 1].power + BIAS : EXPONENTS - 1, cells?.count ?? 0);
     // NaN sends the rows that end here to the family's own kernel.
-    if (cells === undefined) addCell(isNegligible(piece) ? 0 : Number.NaN, piece.mass);
+    if (cells === undefined) addCell(isNegligible(piece) ? 0 : Number.NaN, isOversized(piece) ? BARRIER : piece.mass);
     for (let cell = 0; cells && cell < cells.count; cell++) {
       const from = pointsOf(cell);
       for (let m = 1; m <= NODES; m++) table[at + 1 + m] = applyRow(integral, m, cells.densities, from);
       const own = applyRow(mass, 0, cells.densities, from);
       addCell(applyRow(integral, 0, cells.densities, from), own);
       // Rounding an end's place in its octave moves more probability where the density is high.
-      table[LEAST] = Math.max(table[LEAST], (SMALL * own * cells.count) / Math.max(1, piece.mass) / 8);
+      table[LEAST] = Math.max(table[LEAST], (SMALL * own * cells.count) / 8);
     }
   });
   direct(EXPONENTS, 0);
@@ -86,7 +88,8 @@ export function spreadRows(
     const { cells } = pieces[p];
     if (cells === undefined) {
       stepDown();
-      if (covering !== 0 && !isNegligible(pieces[p])) addPiece(pieces[p], covering * pieces[p].mass);
+      if (covering !== 0 && !isNegligible(pieces[p]) && !isOversized(pieces[p]))
+        addPiece(pieces[p], covering * pieces[p].mass);
       continue;
     }
     for (let cell = cells.count - 1; cell >= 0; cell--) {

@@ -32,7 +32,7 @@ export interface Piece {
   readonly lower: number;
   readonly upper: number;
   readonly mass: number;
-  /** Left out where the probability is negligible, or no polynomials will do. */
+  /** Left out where the probability is negligible or oversized, or no polynomials will do. */
   cells?: Cells;
 }
 
@@ -45,6 +45,11 @@ export interface Cells {
 
 export function isNegligible({ mass }: Piece): boolean {
   return mass < 0.01 * TOLERANCE * SMALL;
+}
+
+/** Under truncation the mixture is scaled to its visible part, so a piece beyond that can have any mass. */
+export function isOversized({ mass }: Piece): boolean {
+  return !(mass < 2);
 }
 
 export function pointsOf(cell: number): number {
@@ -125,7 +130,8 @@ export function meshOf(parts: readonly Distribution[], scale: Scale, measures: M
   const pieces = piecesOf(parts, scale, measures);
   let attempts: Attempt[] = pieces
     .slice(1, -1)
-    .flatMap((piece) => (isNegligible(piece) ? [] : { piece, count: piece.mass > SMALL ? 4 : 1, earlier: Infinity }));
+    .filter((piece) => !isNegligible(piece) && !isOversized(piece))
+    .map((piece) => ({ piece, count: piece.mass > SMALL ? 4 : 1, earlier: Infinity }));
   let room = MOST_CELLS - attempts.reduce((total, { count }) => total + count, 0);
   while (attempts.length > 0) {
     const found = evaluate(attempts, scale, measures);
