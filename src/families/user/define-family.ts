@@ -68,14 +68,14 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
   const size = domains.length;
 
   const rowOf = (values: Float64Array, at = 0): Row => (d === 1 ? values[at] : toArray(values, at, d));
-  const peakAt = (values: Float64Array, at: number): number => {
+  const peakAt = (values: Float64Array, at: number, ifImpossible = 0): number => {
     try {
       const peak = zeros(1);
       code.logDensities(columnsAt(code, copyOf(values, at + size, d)), schema.unpack(values, at, d), peak);
-      return peak[0] > -Infinity ? peak[0] : 0;
+      return peak[0] > -Infinity ? peak[0] : ifImpossible;
     } catch {
       // A centre of several columns need not be a possible row.
-      return 0;
+      return ifImpossible;
     }
   };
   const peakOf = (model: Components, j: number): number => peakAt(model.values, offsetOf(model, j));
@@ -88,17 +88,16 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
    */
   const placeCentre = (values: Float64Array, at: number, mean: readonly number[], profile: Profile): void => {
     values.set(mean, at + size);
-    const isPossible = d > 1 && mean.every((value) => support?.(value) ?? true) && peakAt(values, at) !== 0;
+    const isPossible =
+      d > 1 && mean.every((value) => support?.(value) ?? true) && peakAt(values, at, -Infinity) > -Infinity;
     mean.forEach((value, a) => {
       const nearest = profile.nearest(a, value);
       if (!isPossible || Math.abs(nearest - value) <= 1e-12 * Math.abs(value)) values[at + size + a] = nearest;
     });
   };
 
-  /** Moves a component back towards the anchor's, to the last point that is admissible. Returns false if it need not. */
-  const retreat = (values: Float64Array, anchor: Float64Array, at: number, highest: number): boolean => {
-    const seemsAdmissible = admissible(values, at, highest);
-    if (seemsAdmissible && d === 1) return false;
+  /** Moves a component back towards the anchor's, to the last point that is admissible. */
+  const retreat = (values: Float64Array, anchor: Float64Array, at: number, highest: number): void => {
     const wanted = copyOf(values, at, size).map((value, i) => (Number.isFinite(value) ? value : anchor[at + i]));
     // Locations go the whole way if they can, so that a spike comes to rest on its rows and not beside them.
     let locationsMove = true;
@@ -108,16 +107,10 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
       });
       return admissible(values, at, highest);
     };
-    // A ridge as thin as rounding misses its own centre, and shows its height only a little way back.
-    if (seemsAdmissible && (place(1 - 1e-6) || peakAt(values, at) < highest + 1)) {
-      values.set(wanted, at);
-      return false;
-    }
     locationsMove = place(0) || admissible(values, at, highest + 1);
     let reached = 0;
     for (let step = 1; step <= BISECTIONS; step++) if (place(reached + 2 ** -step)) reached += 2 ** -step;
     place(reached);
-    return true;
   };
 
   let statisticsCount = code.sums ? undefined : d + code.derived.length;
@@ -231,7 +224,8 @@ export function defineFamily(definition: unknown): CustomFamily<object> {
             -d * borrowedLogWidth((i) => spread.logWidth(anchor, i, 0), spread.rowsAbsorbed(d), next, j, constraints);
           // What is borrowed moves with the fit, and flattening a component would lower the likelihood.
           const highest = Math.min(narrowest, Math.max(borrowed, 0, constraints.afresh ? 0 : peakOf(anchor, j)));
-          if (!retreat(values, anchor.values, at, highest)) continue;
+          if (admissible(values, at, highest)) continue;
+          retreat(values, anchor.values, at, highest);
           for (let a = 0; a < d; a++) setBound(next, j, a, Bound.floor);
         }
         return "done";
