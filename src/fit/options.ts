@@ -68,7 +68,7 @@ export interface CommonOptions<Component = unknown> extends RowOptions {
   readonly minVariance?: number;
   /** `false` is textbook EM. Default: `true`. */
   readonly accelerate?: boolean;
-  /** `"f32"` doubles the lanes and keeps sums in f64. Default: `"f64"`. */
+  /** `"f32"` doubles the lanes and keeps sums in f64. Default: f64, but a long search or climb may use f32 where that is safe. */
   readonly precision?: Precision;
   /**
    * `"marginalize"` takes NaN and `null` for values missing at random. It is always in f64.
