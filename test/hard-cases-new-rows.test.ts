@@ -1,8 +1,8 @@
 // Cases in which the highest likelihood on the fitted rows is a poor model. Options are the defaults.
 
 import { describe, expect, it } from "vitest";
-import { accuracy } from "../bench/quality/measures.mjs";
-import { readTable } from "../bench/quality/tables.mjs";
+import { accuracy, mean } from "../bench/quality/measures.mjs";
+import { readTable, splitsOf } from "../bench/quality/tables.mjs";
 import { defineFamily, exponential, fit, gaussian, normal, select } from "../src/index";
 import { dataset, generator, times } from "./support/data";
 import { purity } from "./support/models";
@@ -118,4 +118,11 @@ it.each([
 ])("one %s Gaussian per digit classifies at least %f of new rows", async (covariance, least) => {
   const scorer = (fitted, fresh) => fit(fitted, { k: 1, family: gaussian({ covariance }) }).model.logDensity(fresh);
   expect(await accuracy(scorer, readTable("digits"))).toBeGreaterThanOrEqual(least);
+});
+
+it("select on few rows of many variables scores new rows no worse than one component does", () => {
+  for (const { fitted, jittered } of splitsOf(readTable("sonar"))) {
+    const [chosen, single] = [select(fitted.rows).best, fit(fitted.rows, { k: 1 })];
+    expect(mean(chosen.model.logDensity(jittered))).toBeGreaterThanOrEqual(mean(single.model.logDensity(jittered)));
+  }
 });

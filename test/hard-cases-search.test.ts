@@ -88,12 +88,12 @@ describe.each(SEEDS)("the optimum near the truth, seed %i", (seed) => {
     expect(Math.min(...model.weights)).toBeGreaterThan(0.15);
   });
 
-  it("35: eight Cauchy clusters at d = 3", () => {
-    const { normals } = generator(seed);
+  it.each([0, 1, 2, 3])("35: eight Cauchy clusters at d = 3, layout %i", (layout) => {
+    const { normals } = generator(seed + 2 * layout);
     const scale = times(3, (a) => times(3, (b) => Number(a === b)));
     const components = times(8, () => ({ mean: normals(3, 0, 10), scale, degreesOfFreedom: 1 }));
     const truth = new Mixture({ family: studentT(), weights: equal(8), components });
-    expectAsFromTruth(truth.sample(10_000, { seed: reseeded(seed) }).data, truth);
+    expectAsFromTruth(truth.sample(10_000, { seed: reseeded(seed + 2 * layout) }).data, truth);
   });
 
   it("35: short documents of 10 topics over 2,000 words", () => {

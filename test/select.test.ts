@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
+import { unevenClusters } from "../bench/workloads.mjs";
 import { exponential, fit, gaussian, normal, select } from "../src/index";
 import { dataset, generator } from "./support/data";
 import { codesOf, expectClose, expectRefusal } from "./support/expect";
 import { COVARIANCES } from "./support/models";
+import { reseeded } from "./support/seeds";
 
 const faithful = dataset("faithful");
 
@@ -88,4 +90,18 @@ it("says when a family took no part, and needs no warning where the rows are few
 it("a MixtureError from the user's own callback ends the sweep, and is not taken for a failed candidate", () => {
   const onIteration = ({ model }) => model.k === 2 && model.predict([[1, 2, 3]]);
   expectRefusal(() => select(faithful, { onIteration }), "invalid-data", /3 variables/);
+});
+
+it("on large data, finishes the winner and spares the candidates that cannot win", () => {
+  const { data } = unevenClusters({ n: 60_000, d: 2, k: 4, gap: 4, seed: reseeded(1) });
+  const families = ["full", "spherical", "diagonal"].map((covariance) => gaussian({ covariance }));
+  const { best, candidates } = select(data, { families, k: [3, 4, 5] });
+  expect(best.model).toMatchObject({ k: 4, family: { covariance: "full" } });
+  expect(best.converged).toBe(true);
+  expect(best.logLikelihood).toBeGreaterThan(fit(data, { k: 4 }).logLikelihood - 0.01);
+  for (const { result } of candidates)
+    expect(result.logLikelihood / result.model.logLikelihood(data)).toBeCloseTo(1, 12);
+  const hopeless = candidates.filter(({ result }) => result.logLikelihood < best.logLikelihood - 3000);
+  expect(hopeless.length).toBeGreaterThan(0);
+  for (const { family, result } of hopeless) if (family !== families[0]) expect(result.iterations).toBeLessThan(8);
 });

@@ -22,6 +22,12 @@ function distancesFrom({ values, weights }: Points, point: number): Float64Array
   return distances;
 }
 
+/** The points with weight on the likelier half alone. Heavy tails would draw a centre of k-means to themselves. */
+export function core({ values, weights, d }: Points, logDensities: Float64Array): Points {
+  const median = copyOf(logDensities).sort()[logDensities.length >> 1];
+  return { values, weights: weights.map((weight, i) => (logDensities[i] < median ? 0 : weight)), d };
+}
+
 export const CUTS = {
   /** Side by side. */
   halves: (points, _, random) => kMeans(points, 2, 3, 6, random),

@@ -9,7 +9,7 @@ import { createModel, type Model, pickComponents } from "../../contract/model";
 import { pickBatch } from "../../data/rows";
 import type { Responsibilities } from "../../pass/dataset";
 import { kMeans, type Points } from "../../wasm/kmeans";
-import { CUTS, type CutName } from "./cuts";
+import { CUTS, type CutName, core } from "./cuts";
 import { type Features, type Members, pickPoints } from "./features";
 import { type RaceRules, SCORE_ONLY, Workbench } from "./workbench";
 
@@ -200,8 +200,9 @@ export class Allocation {
     if (main !== undefined) cut = "peak";
     if (rows.length < pieces || (main !== undefined && pieces > 2)) return { edit: undefined, cost: 0 };
     return this.onRows(rows, responsibilities, (part) => {
-      const points = this.pointsToCut(j, part.sample.weights, pieces);
       const logDensities = zeros(rows.length).map((_, i) => this.logDensities[rows[i]]);
+      const all = this.pointsToCut(j, part.sample.weights, pieces);
+      const points = part.study.emission.starts.heavyTailed ? core(all, logDensities) : all;
       const labels =
         typeof cut === "number" ? kMeans(points, cut, 3, 6, random) : CUTS[cut](points, logDensities, random);
       const near = pickComponents(this.model, main === undefined ? range(pieces).fill(j) : [j, main]);
