@@ -89,13 +89,16 @@ export const REGRESSION_KERNELS: WasmModule<{
 }> = regression;
 
 export const SCREENED_KERNELS: WasmModule<{
+  findReaches(d: number, k: number, table: number, own: number, cutoff: number, out: number): void;
   screenTile(
     x: number,
+    lengths: number,
     span: number,
     d: number,
     k: number,
     table: number,
     coarse: number,
+    index: number,
     round: boolean,
     cutoff: number,
     scratch: number,

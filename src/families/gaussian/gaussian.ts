@@ -6,7 +6,7 @@ import type { Shortcuts } from "./emission";
 import { expandedDiagonalKernel, expandedSphericalKernel } from "./expanded";
 import { fewRowsKernel } from "./few-rows";
 import { diagonalKernel } from "./kernels";
-import { screened, screeningPays } from "./screened";
+import { screened, screeningPays } from "./screened/kernel";
 import { DIAGONAL, FULL, SPHERICAL, type Structure, TIED } from "./structure";
 import { structuredGaussian } from "./structured";
 
