@@ -1,1 +1,2 @@
-export { screenTile } from "../families/gaussian-screened";
+export { findReaches } from "../screened/neighbours";
+export { screenTile } from "../screened/pass";

@@ -7,7 +7,7 @@ import { type Components, offsetOf } from "../../contract/model";
 import { FLOAT32_SLACK } from "../../contract/shapes";
 import { Operation } from "../../wasm/kernels";
 import { COLUMN, type Tile } from "../../wasm/layout";
-import { screened, screeningPays } from "../gaussian/screened";
+import { screened, screeningPays } from "../gaussian/screened/kernel";
 import { normaliser } from "./bessel";
 
 /** κ·(μ·u − 1) loses the digits of κ. Up to this concentration it keeps ten, and is three times as quick as |u − μ|². */
@@ -46,10 +46,9 @@ export const lengths: DerivedColumns = {
   },
 };
 
-/** Writes u to the first d columns of scratch, and returns where those are. */
-function directions({ instance, x, span, d, scratch }: Tile): number {
+/** Writes u to the first d columns of scratch. */
+function directions({ instance, x, span, d, scratch }: Tile): void {
   instance.kernels.combineColumns(Operation.divide, x, x + d * COLUMN, 0, span, d, scratch);
-  return scratch;
 }
 
 /**
@@ -105,5 +104,5 @@ export function mostConcentrated(model: Components): number {
 
 export function kernelFor(model: Components): Kernel {
   const kernel = directionalKernel(mostConcentrated(model) <= MOST_FOR_LINEAR);
-  return screeningPays(model) ? screened(kernel, true, directions) : kernel;
+  return screeningPays(model) ? screened(kernel, true, true) : kernel;
 }
