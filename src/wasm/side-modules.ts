@@ -2,6 +2,7 @@
 // A bundler keeps only those that the imported families name.
 
 import {
+  analyser,
   box,
   categorical,
   checksum,
@@ -15,6 +16,21 @@ import {
   student,
 } from "../generated/binaries";
 import type { WasmModule } from "./module";
+
+/** `last` is the cutoff of the log-densities, or where the statistics go. */
+type AnalyserKernel = (
+  x: number,
+  span: number,
+  d: number,
+  k: number,
+  rank: number,
+  table: number,
+  joint: number,
+  scratch: number,
+  last: number,
+) => void;
+
+export const ANALYSER_KERNELS: WasmModule<Record<"analyserLogJoint" | "analyserMoments", AnalyserKernel>> = analyser;
 
 export const BOX_KERNELS: WasmModule<{
   boxLogJoint(x: number, span: number, d: number, table: number, joint: number): void;
