@@ -53,9 +53,11 @@ export function sampleSize(wanted: number, rows: number, k: number, d: number): 
 export const MANY_COMPONENTS = 64;
 
 /** Enough rows to show k clusters of uneven sizes. The search draws more if these leave it in doubt. */
-export function firstSampleSize({ schema }: Emission, k: number, d: number): number {
-  const usual = 100 + 2 * d;
-  const least = Math.min(usual, 24 + (3 * schema.size(d)) / d);
+export function firstSampleSize({ schema, adapt }: Emission, k: number, d: number): number {
+  const perVariable = schema.size(d) / d;
+  // More variables need more rows only where they are correlated, or may turn out to be.
+  const usual = 100 + 2 * (adapt ? d : Math.min(d, Math.max(32, 8 * perVariable)));
+  const least = Math.min(usual, 24 + 3 * perVariable);
   return Math.max(1000, k * Math.max(least, usual * Math.min(1, (MANY_COMPONENTS / k) ** 2)));
 }
 

@@ -29,8 +29,10 @@ function quantileLabels({ values, weights }: Points, k: number): Float64Array {
 function spacesFor({ d, emission }: Study, rows: number, k: number): Space[] {
   if (d === 1) return ["standard"];
   const spaces: Space[] = emission.starts.unitDependent ? ["raw", "standard"] : ["range", "standard"];
+  // Whitening costs d² a row, which on long rows would be most of the fit.
+  const passes = d > 64 ? 1 : 16;
   // Counts and answers have no wide direction to hide a narrow one.
-  const whitens = emission.spread !== undefined && rows > 2 * d && d * d <= 16 * k * emission.starts.cost(d);
+  const whitens = emission.spread !== undefined && rows > 2 * d && d * d <= passes * k * emission.starts.cost(d);
   return whitens ? [...spaces, "white"] : spaces;
 }
 
