@@ -1,6 +1,6 @@
 import { packLower, unpackLower } from "../base/math/cholesky";
 import type { Random } from "../base/math/random";
-import { sum, zeros } from "../base/math/vector";
+import { copyOf, sum, zeros } from "../base/math/vector";
 import { cholesky } from "./cholesky";
 import { Instance, type Precision } from "./instance";
 import { aligned, areFewAndLong, COLUMN, PANEL } from "./layout";
@@ -11,6 +11,12 @@ export interface Points {
   readonly values: Float64Array;
   readonly weights: Float64Array;
   readonly d: number;
+}
+
+export interface Clustering {
+  readonly labels: Float64Array;
+  /** Unless there were no rounds: per group, the weighted sum of each coordinate, and then of 1. */
+  readonly sums: Float64Array;
 }
 
 /** Below this many products for one round, f32 saves less than it costs a first fit to compile its kernels. */
@@ -24,7 +30,7 @@ function labelsIn(
   trials: number,
   rounds: number,
   draws: Float64Array,
-): Float64Array | undefined {
+): Clustering | undefined {
   const rows = weights.length;
   const instance = Instance.acquire(precision);
   try {
@@ -56,7 +62,7 @@ function labelsIn(
     f64.set(draws, uniforms / 8);
     if (!kernels.kMeans(tiles, length, d, k, trials, rounds, columns, uniforms, sums, lines, joint)) return undefined;
     labels.set(real.subarray((columns + length) / width, (columns + length) / width + rows));
-    return labels;
+    return { labels, sums: copyOf(f64, sums / 8, k * (d + 1)) };
   } finally {
     instance.release();
   }
@@ -74,11 +80,16 @@ function inOwnSpan({ values, weights, d }: Points): Points {
   return { values: transposed(unpackLower(lower, n), n), weights, d: n };
 }
 
-/** Each point's label, by k-means++ with `trials` draws for each centre and at most `rounds` of Lloyd's algorithm. */
-export function kMeans(points: Points, k: number, trials: number, rounds: number, random: Random): Float64Array {
-  if (areFewAndLong(points.weights.length, points.d)) return kMeans(inOwnSpan(points), k, trials, rounds, random);
+/** k-means++ with `trials` draws for each centre, and at most `rounds` of Lloyd's algorithm. */
+export function clustering(points: Points, k: number, trials: number, rounds: number, random: Random): Clustering {
+  if (areFewAndLong(points.weights.length, points.d)) return clustering(inOwnSpan(points), k, trials, rounds, random);
   const draws = zeros(k * trials);
   for (let i = 0; i < draws.length; i++) draws[i] = random();
   const quick = points.values.length * k >= LEAST_FOR_F32 && labelsIn("f32", points, k, trials, rounds, draws);
-  return quick || (labelsIn("f64", points, k, trials, rounds, draws) as Float64Array);
+  return quick || (labelsIn("f64", points, k, trials, rounds, draws) as Clustering);
+}
+
+/** Each point's label in that clustering. */
+export function kMeans(...problem: Parameters<typeof clustering>): Float64Array {
+  return clustering(...problem).labels;
 }

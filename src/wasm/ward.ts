@@ -1,6 +1,6 @@
 import type { Random } from "../base/math/random";
 import { indexOfLeast, range, zeros } from "../base/math/vector";
-import { kMeans, type Points } from "./kmeans";
+import { type Clustering, clustering, type Points } from "./kmeans";
 
 /**
  * Merges the points' `groups` until k are left, each time the pair whose merge adds least to the squared distances.
@@ -9,17 +9,14 @@ import { kMeans, type Points } from "./kmeans";
  * Each group remembers its cheapest partner. A merge never makes a third group's cheapest cheaper, so a remembered cost
  * is a lower bound, and need be taken again only when it is the least of all.
  */
-export function mergeByWard(
-  { values, weights, d }: Points,
-  labels: Float64Array,
-  groups: number,
-  k: number,
-): Float64Array {
-  const [sizes, centres] = [zeros(groups), zeros(groups * d)];
-  for (let i = 0; i < labels.length; i++) sizes[labels[i]] += weights[i];
-  const pulls = weights.map((weight, i) => weight / sizes[labels[i]]);
-  for (let a = 0, at = 0; a < d; a++)
-    for (let i = 0; i < labels.length; i++) centres[labels[i] * d + a] += pulls[i] * values[at++];
+export function mergeByWard({ labels, sums }: Clustering, groups: number, k: number): Float64Array {
+  const line = sums.length / groups;
+  const d = line - 1;
+  const sizes = zeros(groups);
+  // A group that k-means emptied keeps rounding error for a weight.
+  for (const label of labels) sizes[label] = Math.max(sums[label * line + d], 1e-30);
+  const centres = zeros(groups * d);
+  for (let j = 0; j < groups; j++) for (let a = 0; a < d; a++) centres[j * d + a] = sums[j * line + a] / sizes[j];
 
   const live = range(groups).filter((group) => sizes[group] > 0);
   const parents = range(groups);
@@ -64,5 +61,5 @@ export function mergeByWard(
  */
 export function agglomeratedLabels(points: Points, k: number, random: Random): Float64Array {
   const groups = Math.max(k, Math.min(2 * k + 2, points.weights.length));
-  return mergeByWard(points, kMeans(points, groups, 2, 3, random), groups, k);
+  return mergeByWard(clustering(points, groups, 2, 3, random), groups, k);
 }

@@ -111,12 +111,8 @@ it("merges groups as Ward's method does when every pair is tried", () => {
         const { a, b } = pairs.reduce((best, pair) => (pair.cost < best.cost ? pair : best));
         groups = [...groups.filter((group) => group !== a && group !== b), [...a, ...b]];
       }
-      const points = {
-        values: Float64Array.from(times(d, (a) => rows.map((row) => row[a])).flat()),
-        weights: Float64Array.from(weights),
-        d,
-      };
-      const labels = [...mergeByWard(points, Float64Array.from(rows.keys()), 30, k)];
+      const sums = Float64Array.from(rows.flatMap((row, i) => [...row, 1].map((value) => weights[i] * value)));
+      const labels = [...mergeByWard({ labels: Float64Array.from(rows.keys()), sums }, 30, k)];
       expect([
         new Set(labels).size,
         purity(
