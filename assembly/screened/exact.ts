@@ -95,7 +95,7 @@ export function summarizeRow(
     const responsibility = share * load<f64>(exact + 8 * m);
     const count = summary + 16 + 8 * j;
     // Most rows listed would change no bit of a component's sums. This bounds the row's squared distance from it.
-    const farthest = 2 * (load<f64>(lineOf(j)) - top - cutoff);
+    const farthest = 2 * (load<f64>(lineOf(j)) - top - cutoff) + 1;
     if (responsibility === 0 || responsibility * farthest < HALF_ULP * load<f64>(count)) continue;
     add(count, responsibility);
     addRow(row, j, responsibility, sums);

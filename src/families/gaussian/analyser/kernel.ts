@@ -4,13 +4,18 @@ import { Operation } from "../../../wasm/kernels";
 import { COLUMN } from "../../../wasm/layout";
 import { LowRankTable } from "../low-rank-table";
 import { factoredOf, rankOf } from "./parts";
+import { rowKernel } from "./row-kernel";
+
+/** On shorter rows, adding up the lanes costs more than skipping components saves. */
+const LEAST_FOR_ROWS = 128;
 
 /** Where component j's Σ r·(B·z)·zᵀ lies among the statistics, with z = x − μ. The diagonal kernel's come first. */
 export function productsAt(model: Components, j: number): number {
   return (2 * model.k + j * rankOf(model)) * model.d;
 }
 
-export function analyserKernel(components: Components): Kernel {
+/** With lanes across rows, which suits any d. */
+function columnKernel(components: Components): Kernel {
   const rank = rankOf(components);
   const layout = new LowRankTable(components, rank, false);
   return {
@@ -37,4 +42,9 @@ export function analyserKernel(components: Components): Kernel {
       }
     },
   };
+}
+
+export function analyserKernel(components: Components): Kernel {
+  const columns = columnKernel(components);
+  return components.d >= LEAST_FOR_ROWS ? rowKernel(components, columns) : columns;
 }

@@ -14,6 +14,7 @@ const LEAST_MEANS = 256;
 interface Screen {
   /** The diagonal kernel's table, from which the others were made. */
   readonly lines: Float64Array;
+  readonly cutoff: number;
   readonly coarse: Float64Array;
   readonly index: Float64Array | undefined;
 }
@@ -82,9 +83,10 @@ export function screened(full: Kernel, round: boolean, directions = false): Kern
       const lines = (table as Float64Array).subarray(at, at + k * (1 + 2 * d));
       const out = (table as Float64Array).subarray(at + full.tableLength(k, tile));
       let made = screens.get(model);
-      if (made === undefined || !areEqual(made.lines, lines)) {
+      if (made?.cutoff !== tile.cutoff || !areEqual(made.lines, lines)) {
         made = {
           lines: lines.slice(),
+          cutoff: tile.cutoff,
           coarse: coarseTable(tile, lines, round),
           index: neighbourIndex(tile, lines, out),
         };

@@ -1,0 +1,1 @@
+export { analyserLogJoint, analyserMoments } from "../analyser/pass";
