@@ -15,8 +15,11 @@ export interface Kernel extends Footprint {
   accumulate(tile: Tile): void;
   /** Set where `accumulate` needs nothing that `logDensities` leaves in the scratch columns. */
   readonly standalone?: boolean;
-  /** Adds the tile's whole pass to `tile.summary`, with statistics about the model itself, or declines by returning false. */
-  summarize?(tile: Tile): boolean;
+  /**
+   * Adds the tile's whole pass to `tile.summary`, with statistics about the model itself, or declines by returning false.
+   * With `entropy`, that takes the place of the ambiguity, and no statistics are needed.
+   */
+  summarize?(tile: Tile, entropy?: boolean): boolean;
   /** Another kernel with the same statistics, which is quicker where each row has one label. */
   readonly forLabels?: Kernel;
   /** Puts a block's statistics in their final form, after its last tile. */

@@ -127,7 +127,7 @@ export class Dataset {
     const [kernel, anchorKernel] = prepareTile(tile, this.end, specification, model, anchor);
     for (let t = 0; t < stored.tiles.length; t += 2) {
       this.select(stored, t);
-      if (anchor === model && !entropy && kernel.summarize?.(tile)) continue;
+      if (anchor === model && kernel.summarize?.(tile, entropy)) continue;
       kernel.logDensities(tile);
       const plain = !stored.weighted && tile.span === tile.rows * tile.instance.width;
       kernels.logSumExp(tile.joint, tile.span, tile.k, plain ? 0 : tile.weights, tile.summary, tile.cutoff);
