@@ -3,7 +3,7 @@
 import { vexp } from "../exp";
 import { vlog } from "../log";
 import { add } from "../rows";
-import { madd, minus, plus, splat, times, total } from "../simd";
+import { larger, madd, minus, plus, splat, times, total } from "../simd";
 
 const HALF_ULP = f64.EPSILON / 4;
 
@@ -61,7 +61,10 @@ function addRow(row: usize, j: usize, weight: f64, sums: usize): void {
   add(sums + line, weight * z * z);
 }
 
-/** Adds a row to the summary, given the `length` log-densities at `exact`, of the components at `list`. */
+/**
+ * Adds a row to the summary, given the `length` log-densities at `exact`, of the components at `list`.
+ * With 0 for `sums`, it adds the row's entropy in place of its ambiguity, and nothing more.
+ */
 export function summarizeRow(
   row: usize,
   list: usize,
@@ -74,6 +77,7 @@ export function summarizeRow(
 ): void {
   let top = length ? load<f64>(exact) : -Infinity;
   let sum: f64 = 1;
+  let gaps = splat(0);
   if (length === 1) store<f64>(exact, 1);
   else {
     for (let m: usize = 1; m < length; m++) top = max(top, load<f64>(exact + 8 * m));
@@ -84,12 +88,14 @@ export function summarizeRow(
       const ratio = v128.and(vexp(gap), f64x2.gt(gap, splat(cutoff)));
       v128.store(p, ratio);
       pair = plus(pair, ratio);
+      gaps = madd(ratio, larger(gap, splat(cutoff)), gaps);
     }
     sum = total(pair);
   }
   const logSum = sum === 1 ? 0 : f64x2.extract_lane(vlog(splat(sum)), 0);
   add(summary, weight * (top + logSum));
-  add(summary + 8, weight * logSum);
+  add(summary + 8, weight * (sums ? logSum : logSum - total(gaps) / sum));
+  if (!sums) return;
   for (let m: usize = 0, share = weight / sum; m < length; m++) {
     const j = <usize>load<u16>(list + 2 * m);
     const responsibility = share * load<f64>(exact + 8 * m);

@@ -73,7 +73,7 @@ function clearJoint(span: usize): void {
 
 /**
  * With `logDensities`, does what `diagonalLogJoint` does, but leaves −∞ in entries more than `least` below their row's
- * largest. With 0 for it, takes the tile's whole pass: adds to the summary at `totals`, and to the `moments`.
+ * largest. With 0 for it, takes the tile's whole pass: adds to the summary at `totals`, and to any `moments`.
  * Rows are divided by the column `lengths`, and looked up in `index`, unless those are 0.
  * Returns false, having done neither, if the first rows have too many components near them for screening to pay.
  */

@@ -38,8 +38,8 @@ export function rowKernel(components: Components, columns: Kernel, screens = tru
     logDensities: (tile) => (isSingle(tile) ? columns.logDensities(tile) : logDensities(tile)),
     accumulate: (tile) => (isSingle(tile) ? columns.accumulate(tile) : accumulate(tile, tile.x)),
     // In one go, the statistics can reuse the projections.
-    summarize(tile) {
-      if (isSingle(tile)) return false;
+    summarize(tile, entropy) {
+      if (entropy || isSingle(tile)) return false;
       const { instance, joint, span, k, weights, summary, cutoff } = tile;
       logDensities(tile);
       instance.kernels.logSumExp(joint, span, k, weights, summary, cutoff);

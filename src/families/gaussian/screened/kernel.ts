@@ -42,10 +42,10 @@ function isScreened({ instance, cutoff }: Tile): boolean {
  * Table: that of `full`, the coarse one, 1 if there is an index of neighbours, and the index.
  */
 export function screened(full: Kernel, round: boolean, directions = false): Kernel {
-  /** `joint` is where the log-densities go, or 0 for a whole pass. */
-  const screen = (tile: Tile, joint: number): boolean => {
+  /** `joint` is where the log-densities go, or 0 for a whole pass. `statistics` is 0 for the entropy. */
+  const screen = (tile: Tile, joint: number, statistics = 0): boolean => {
     if (!isScreened(tile)) return false;
-    const { instance, x, span, d, k, table, cutoff, scratch, weights, summary, statistics } = tile;
+    const { instance, x, span, d, k, table, cutoff, scratch, weights, summary } = tile;
     const coarse = table + 8 * full.tableLength(k, tile);
     const flag = coarse + 8 * coarseLength(k, d);
     const [lengths, index] = [directions ? x + d * COLUMN : 0, instance.f64[flag / 8] && flag + 8];
@@ -100,6 +100,6 @@ export function screened(full: Kernel, round: boolean, directions = false): Kern
     logDensities(tile) {
       if (!screen(tile, tile.joint)) full.logDensities(tile);
     },
-    summarize: (tile) => screen(tile, 0),
+    summarize: (tile, entropy) => screen(tile, 0, entropy ? 0 : tile.statistics),
   };
 }
