@@ -36,6 +36,8 @@ export interface CovariancePrior extends Prior {
 
 /** Each volume is pulled towards 1 by this many rows. Densities on real tables are level from 8 to 32. */
 const VOLUME_ROWS = 16;
+/** A row shows its volume once in each variable, so past this many the pull is that of a fixed number of values. */
+const VOLUME_VARIABLES = 16;
 export const FIRST_STRENGTH = 8;
 /** Leaves each component nothing of its own but its volume. */
 export const TIED_STRENGTH = 1e6;
@@ -50,13 +52,15 @@ export function mostStrength(rows: number, d: number): number {
 }
 
 /** The volume of `count` rows whose squared distances under the shape sum to `distances` per variable. */
-export function volumeOf(distances: number, count: number): number {
-  return (distances + VOLUME_ROWS) / (count + VOLUME_ROWS);
+export function volumeOf(distances: number, count: number, d: number): number {
+  const pull = Math.min(1, VOLUME_VARIABLES / d);
+  // The rows lose one to their own mean, which matters as the pull weakens.
+  return (distances + pull * VOLUME_ROWS) / (Math.max(0, count - 1 + pull) + pull * VOLUME_ROWS);
 }
 
 /** What the marginal likelihood is charged for having fitted that volume. */
-export function volumeCost(count: number): number {
-  return Math.log1p(count / VOLUME_ROWS) / 2;
+export function volumeCost(count: number, d: number): number {
+  return Math.log1p((count * Math.max(1, d / VOLUME_VARIABLES)) / VOLUME_ROWS) / 2;
 }
 
 /** ln |matrix|, or NaN if it is not positive definite. A dense matrix is overwritten by its Cholesky factor. */
@@ -170,11 +174,12 @@ export function choosePrior(
   let cost = isotropic ? Math.log(rows * d) / 2 : (d * Math.log(rows)) / 2;
   pool();
   if (!pooled && d > 1 && !isotropic && (coupling?.ownVolume ?? true)) {
-    const precision = precisionOfShape(shapeStrength);
+    // A shape that is mostly the rows' own scatter would put them all equally far, so its diagonal measures them.
+    const precision = precisionOfShape(hasOneShape(rows, d) ? TIED_STRENGTH : shapeStrength);
     for (let j = 0; j < k; j++) {
       const count = shares[j] * rows;
-      volumes[j] = volumeOf((count * traceAgainst(precision, values, sampleAt(j), d, dense)) / d, count);
-      cost += volumeCost(count);
+      volumes[j] = volumeOf((count * traceAgainst(precision, values, sampleAt(j), d, dense)) / d, count, d);
+      cost += volumeCost(count, d);
     }
     pool();
   }

@@ -77,9 +77,9 @@ export function spanEmission(own: Emission, structure: Structure, seen: Seen): E
     let cost = (d * Math.log(rows)) / 2;
     if (!pooled) {
       volumes = scatter
-        .traces(strength, scatter.shape(strength))
-        .map((own, j) => volumeOf((rows * own) / d, counts[j]));
-      cost += sum(counts.map(volumeCost));
+        .traces(TIED_STRENGTH, scatter.shape(TIED_STRENGTH))
+        .map((own, j) => volumeOf((rows * own) / d, counts[j], d));
+      cost += sum(counts.map((count) => volumeCost(count, d)));
       scatter = new Scatter(centred, members, volumes, rounding);
     }
     strength = scatter.bestStrength(strength);
