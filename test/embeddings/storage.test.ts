@@ -1,7 +1,9 @@
 // Large float32 data, and a few very long rows, are held in less room. That must not change a result.
 
 import { expect, it } from "vitest";
-import { fit, fitBayesian, gaussian, select, vonMisesFisher } from "../../src/index";
+import { toRows } from "../../src/data/rows";
+import { Snapshot } from "../../src/drivers/workers/blocks";
+import { fit, fitAsync, fitBayesian, gaussian, select, vonMisesFisher } from "../../src/index";
 import { generator, times } from "../support/data";
 import { expectClose } from "../support/expect";
 import { purity, roundGaussians, textbook } from "../support/models";
@@ -27,6 +29,20 @@ it.each([
   const init = fit({ values: values.subarray(0, 500 * d), dimensions: d }, { k: 2, family }).model;
   const { model, logLikelihood } = fit(data, { init, sampleWeights, ...textbook(1) });
   expectClose(logLikelihood, model.logLikelihood(data, { sampleWeights }), 1e-13);
+});
+
+it.each([
+  ["float32", undefined, 4],
+  ["float32 with a gap", Number.NaN, 4],
+  ["float32 but for one", 0.1, 8],
+])("sends workers rows that are %s in as few bytes as lose nothing", async (_, last, bytes) => {
+  const values = Float64Array.from(generator(4).normals(700 * 99), Math.fround);
+  values[values.length - 1] = last ?? 0;
+  const data = { values: bytes === 4 ? Float32Array.from(values) : values, dimensions: 99 };
+  const blocks = new Snapshot(toRows(data, {}, { allowMissing: true })).take();
+  expect(blocks.map((block) => block.values.byteLength)).toEqual([bytes * values.length]);
+  const options = { k: 2, family: diagonal, starts: 1, ...(Number.isNaN(last) && { missing: "marginalize" }) };
+  expect((await fitAsync(data, { ...options, threads: 2 })).model).toEqual(fit(data, options).model);
 });
 
 it.each(["f64", "f32"])("a step on a few long rows is that on the same rows repeated, in %s", (precision) => {

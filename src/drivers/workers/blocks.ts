@@ -3,7 +3,7 @@
 import { range } from "../../base/math/vector";
 import type { Rows } from "../../data/rows";
 import { mapSide, type SideColumns } from "../../data/side";
-import { toTable } from "../../data/table";
+import { type Table, toTable } from "../../data/table";
 import { splitIntoBlocks } from "../../em/shard";
 import { type List, share, unshare } from "./shared";
 
@@ -13,31 +13,56 @@ export interface Block {
   readonly first: number;
   readonly dimensions: number;
   readonly fields: readonly string[] | undefined;
-  /** Column-major. */
-  readonly values: Float64Array;
+  /** Column-major. In float32 if that loses nothing. */
+  readonly values: List;
   readonly weights: Float64Array | undefined;
   readonly side: SideColumns | undefined;
 }
 
 /** Rows are read a few at a time, which keeps them in the cache while they are turned into columns. */
 const VALUES_PER_READ = 2 ** 15;
+/** A smaller block is not worth narrowing. */
+const LEAST_NARROWED = 2 ** 16;
 
-function copyBlock({ table, weights, side, fields, rowNumber }: Rows): Block {
+/** The table's columns in float32, or undefined at the first value that would be rounded. */
+function narrowColumns(table: Table, step: number): Float32Array | undefined {
+  const { rows, dimensions } = table;
+  const piece = new Float64Array(step * dimensions);
+  let values: Float32Array | undefined;
+  for (let first = 0; first < rows; first += step) {
+    const count = Math.min(step, rows - first);
+    table.read(first, count, piece, 0, count);
+    for (let i = 0; i < count * dimensions; i++)
+      if (Math.fround(piece[i]) !== piece[i] && !Number.isNaN(piece[i])) return undefined;
+    values ??= new Float32Array(rows * dimensions);
+    for (let a = 0, from = 0; a < dimensions; a++)
+      for (let to = a * rows + first, end = to + count; to < end; to++) values[to] = piece[from++];
+  }
+  return values;
+}
+
+function copyColumns(table: Table): List {
   const { rows, dimensions } = table;
   const step = Math.ceil(VALUES_PER_READ / dimensions);
+  const narrow = rows * dimensions >= LEAST_NARROWED ? narrowColumns(table, step) : undefined;
+  if (narrow) return narrow;
   const values = new Float64Array(rows * dimensions);
   for (let first = 0; first < rows; first += step) table.read(first, Math.min(step, rows - first), values, first, rows);
+  return values;
+}
+
+function copyBlock({ table, weights, side, fields, rowNumber }: Rows): Block {
   return {
     first: rowNumber(0),
-    dimensions,
+    dimensions: table.dimensions,
     fields,
-    values,
+    values: copyColumns(table),
     weights: weights?.slice(),
     side: mapSide(side, (column) => column.slice()),
   };
 }
 
-function mapLists(block: Block, change: (list: List) => List): Block {
+function mapLists(block: Block, change: <Own extends List>(list: Own) => Own): Block {
   const { values, weights, side } = block;
   return { ...block, values: change(values), weights: weights && change(weights), side: mapSide(side, change) };
 }
@@ -58,7 +83,9 @@ export class Snapshot {
 
   /** Empties the snapshot into blocks that nobody else holds, which may therefore be transferred. */
   take(): Block[] {
-    return this.blocks.splice(0).map((block) => mapLists(block, (list) => (unshare(list) ? list : list.slice())));
+    return this.blocks
+      .splice(0)
+      .map((block) => mapLists(block, (list) => (unshare(list) ? list : (list.slice() as typeof list))));
   }
 
   /** Lets go of whatever was not taken. */

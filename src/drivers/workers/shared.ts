@@ -2,7 +2,7 @@
 
 import { range } from "../../base/math/vector";
 
-export type List = Float64Array;
+export type List = Float64Array | Float32Array;
 
 const SAMPLED_VALUES = 16;
 
@@ -12,7 +12,7 @@ const shelves = new Map<string, Map<List, number>>();
 /** Equal lists have equal keys. The key only narrows the search: it is `equal` that decides. */
 function keyOf(list: List): string {
   const sample = range(SAMPLED_VALUES).map((i) => list[Math.floor((i * list.length) / SAMPLED_VALUES)]);
-  return `${list.length} ${sample}`;
+  return `${list.length} ${list.byteLength} ${sample}`;
 }
 
 function equal(a: List, b: List): boolean {
@@ -21,12 +21,12 @@ function equal(a: List, b: List): boolean {
 }
 
 /** Returns the list to hold in place of this one: an equal one that is held already, or else itself. */
-export function share(list: List): List {
+export function share<Own extends List>(list: Own): Own {
   const key = keyOf(list);
   const shelf = shelves.get(key) ?? new Map<List, number>();
   const held = [...shelf.keys()].find((other) => equal(list, other)) ?? list;
   shelves.set(key, shelf.set(held, (shelf.get(held) ?? 0) + 1));
-  return held;
+  return held as Own;
 }
 
 /** Lets go of a list from `share`. Returns true if nobody else holds it. */
