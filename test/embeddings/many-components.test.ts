@@ -16,11 +16,12 @@ const total = (values) => values.reduce((a, b) => a + b, 0);
 function expectExactStep(init, data, sampleWeights) {
   const { k, dimensions: d } = init;
   const { values: shares } = init.responsibilities(data);
-  expectClose(
-    fit(data, { init, sampleWeights, ...textbook(0) }).logLikelihood,
-    init.logLikelihood(data, { sampleWeights }),
-    1e-12,
+  const { logLikelihood, entropy } = fit(data, { init, sampleWeights, ...textbook(0) });
+  expectClose(logLikelihood, init.logLikelihood(data, { sampleWeights }), 1e-12);
+  const surprises = shares.map(
+    (share, cell) => share && -sampleWeights[Math.floor(cell / k)] * share * Math.log(share),
   );
+  expectClose(entropy, total(surprises), 1e-7, 1);
   const { model } = fit(data, { init, sampleWeights, ...textbook(1) });
   for (let j = 0; j < k; j++) {
     const own = sampleWeights.map((weight, i) => weight * shares[i * k + j]);
@@ -86,6 +87,37 @@ it("loses nothing of a pass over directions", () => {
         times(20 * k, (i) => i % 3),
       );
     }),
+    { seed: 1, numRuns: 20 },
+  );
+});
+
+it("loses nothing of a pass where components have a few close neighbours each, in few variables or many", () => {
+  fc.assert(
+    fc.property(
+      fc.nat(),
+      fc.constantFrom(2, 3, 9, 40),
+      fc.constantFrom(1, 4, 9),
+      fc.constantFrom(1, 2, 30),
+      (seed, d, near, uneven) => {
+        const { normals, uniform } = generator(seed);
+        const k = 130;
+        const centres = times(26, () => normals(d, 0, 3000));
+        const components = times(k, (j) => ({
+          mean: centres[j % 26].map((own) => own + normals(1, 0, (3 * near) / Math.sqrt(d))[0]),
+          variance: times(d, () => uneven ** uniform()),
+        }));
+        const sizes = times(k, (j) => (j === 3 ? 0 : 2 ** uniform()));
+        const init = new Mixture({ family: diagonal, weights: sizes.map((size) => size / total(sizes)), components });
+        const { data } = init.sample(20 * k, { seed });
+        // Rows in the tails read further down the lists, or beyond them.
+        for (let i = 0; i < 20 * k; i += 7) data.values[i * d] += 12 * uniform() * Math.sqrt(uneven);
+        expectExactStep(
+          init,
+          data,
+          times(20 * k, (i) => i % 4),
+        );
+      },
+    ),
     { seed: 1, numRuns: 20 },
   );
 });

@@ -42,19 +42,17 @@ function principalLoadings(model: Components, j: number): Float64Array {
   return combinations(Float64Array.from(turn), loadings, d);
 }
 
-/** For each rank from 1 up to the model's, the mean ln |Σ| if the components keep only so many factors. */
-function logDeterminants(model: Components): Float64Array {
-  const { k, d, shares } = model;
-  const means = zeros(rankOf(model));
-  for (let j = 0; j < k; j++) {
-    const loadings = principalLoadings(model, j);
-    const variances = copyOf(variancesOf(model, j));
-    for (let rank = means.length; rank > 0; rank--) {
-      means[rank - 1] += shares[j] * new LowRankCovariance(variances, loadings.subarray(0, rank * d)).logDeterminant;
-      for (let a = 0; a < d; a++) variances[a] += loadings[(rank - 1) * d + a] ** 2;
-    }
+/** For each rank from 1 up to the model's, ln |Σ| if component j keeps only so many factors. */
+function logDeterminants(model: Components, j: number): Float64Array {
+  const { d } = model;
+  const loadings = principalLoadings(model, j);
+  const variances = copyOf(variancesOf(model, j));
+  const result = zeros(rankOf(model));
+  for (let rank = result.length; rank > 0; rank--) {
+    result[rank - 1] = new LowRankCovariance(variances, loadings.subarray(0, rank * d)).logDeterminant;
+    for (let a = 0; a < d; a++) variances[a] += loadings[(rank - 1) * d + a] ** 2;
   }
-  return means;
+  return result;
 }
 
 export function chooseRank(seen: Seen, emissionFor: (rank: number) => Emission): number {
@@ -72,10 +70,14 @@ export function chooseRank(seen: Seen, emissionFor: (rank: number) => Emission):
     const model = seen.fitLabelled(emissionFor(fitted), batch, labels, k);
     if (model === undefined) break;
     // At a fit, the rows' mean squared distance is d, so the determinants decide the likelihood.
-    const scores = logDeterminants(model).map(
-      (mean, lower) => rows * mean + PRICE * emissionFor(lower + 1).schema.parameterCount(k, d),
-    );
-    chosen = 1 + indexOfLeast(scores);
+    const ranks = groups.map((_, j) => {
+      const scores = logDeterminants(model, j).map(
+        (own, lower) => rows * model.shares[j] * own + PRICE * emissionFor(lower + 1).schema.parameterCount(1, d),
+      );
+      return 1 + indexOfLeast(scores);
+    });
+    // The median, since a group may still hold rows of other clusters.
+    chosen = ranks.sort((a, b) => a - b)[k >> 1];
   }
   return chosen;
 }
