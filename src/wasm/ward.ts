@@ -1,5 +1,5 @@
 import type { Random } from "../base/math/random";
-import { indexOfLeast, range, zeros } from "../base/math/vector";
+import { copyOf, indexOfLeast, range, zeros } from "../base/math/vector";
 import { type Clustering, clustering, type Points } from "./kmeans";
 
 /**
@@ -55,11 +55,33 @@ export function mergeByWard({ labels, sums }: Clustering, groups: number, k: num
   return labels.map((label) => names[label]);
 }
 
+/** Lengths that differ by less than the first ratio need no evening out, and by more than the second would be distorted. */
+const LEAST_UNEVEN = 1.5;
+const MOST_UNEVEN = 5;
+
+/**
+ * Among many variables, a wide cluster's points are nearer to a narrow cluster's than to each other, but they still point
+ * the same way. So each is taken as its direction, and the logarithm of its length.
+ */
+function evenedOut(points: Points): Points {
+  const { values, weights, d } = points;
+  const n = weights.length;
+  const squares = zeros(n);
+  for (let at = 0; at < values.length; at += n) for (let i = 0; i < n; i++) squares[i] += values[at + i] ** 2;
+  const scales = squares.map((own) => own ** -0.5);
+  const sorted = copyOf(scales).sort();
+  if (!(sorted[n - 1] > LEAST_UNEVEN * sorted[0] && sorted[n - 1] < MOST_UNEVEN * sorted[0])) return points;
+  const polar = zeros(n * d + n);
+  for (let at = 0; at < values.length; at += n) for (let i = 0; i < n; i++) polar[at + i] = values[at + i] * scales[i];
+  polar.set(scales.map(Math.log), n * d);
+  return { values: polar, weights, d: d + 1 };
+}
+
 /**
  * Splits the points into more groups than wanted, and merges those by Ward's criterion. Plain k-means often leaves
  * two clusters under one centre when there are many; with centres to spare, every cluster gets its own.
  */
 export function agglomeratedLabels(points: Points, k: number, random: Random): Float64Array {
   const groups = Math.max(k, Math.min(2 * k + 2, points.weights.length));
-  return mergeByWard(clustering(points, groups, 2, 3, random), groups, k);
+  return mergeByWard(clustering(points.d > 64 ? evenedOut(points) : points, groups, 2, 3, random), groups, k);
 }

@@ -78,3 +78,33 @@ describe("the fit in the rows' span", () => {
     expect(purity([...fit(rows, { k: 3 }).model.predict(rows)], labels)).toBe(1);
   });
 });
+
+it.each(["full", "diagonal"])("gives a few long rows their own clusters' widths: %s", (covariance) => {
+  const { normals } = generator(2);
+  const sds = [1, 1.5, 2];
+  const long = sds.flatMap((sd, j) => times(12, () => normals(400, 5 * j, sd)));
+  const widths = fit(long, { k: 3, family: gaussian({ covariance }) })
+    .model.components.map((own) => own.variance ?? own.covariance.map((row, a) => row[a]))
+    .map((variances) => Math.sqrt(variances.reduce((a, b) => a + b)))
+    .sort((a, b) => a - b);
+  expectClose(
+    widths.map((width) => width / widths[0]),
+    sds,
+    0.1,
+  );
+});
+
+it.each([1, 2, 3])("finds wide clusters beside narrow ones among a few long rows (seed %i)", (seed) => {
+  const { normal, normals } = generator(seed);
+  const long = times(8, (j) => {
+    const centre = normals(400, 0, 0.7);
+    return times(15, () => centre.map((own) => normal(own, 3 ** (j / 7 - 0.5))));
+  }).flat();
+  const found = [...fit(long, { k: 8 }).model.predict(long)];
+  expect(
+    purity(
+      found,
+      times(120, (i) => Math.floor(i / 15)),
+    ),
+  ).toBe(1);
+});
