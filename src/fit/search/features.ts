@@ -126,14 +126,19 @@ export class Features {
     const [squares, totals, total] = [zeros(groups.length * d), zeros(d), sum(weights)];
     for (let a = 0, at = 0; a < d; a++, at += weights.length) {
       groups.forEach(({ rows, responsibilities }, j) => {
-        let [weight, mean, square] = [0, 0, 0];
+        // About one of the group's own rows, which keeps the digits.
+        const origin = values[at + rows[0]];
+        let weight = 0;
+        let shift = 0;
+        let square = 0;
         for (let m = 0; m < rows.length; m++) {
           const own = weights[rows[m]] * responsibilities[m];
-          const offset = values[at + rows[m]] - mean;
+          const offset = values[at + rows[m]] - origin;
           weight += own;
-          mean += (offset * own) / weight;
-          square += own * offset * (values[at + rows[m]] - mean);
+          shift += own * offset;
+          square += own * offset * offset;
         }
+        square = Math.max(0, square - (shift / weight) * shift) || 0;
         squares[j * d + a] = square;
         totals[a] += square;
       });

@@ -20,6 +20,8 @@ export interface Edit {
   readonly added: Model;
   /** The change in the log marginal likelihood. */
   readonly gain: number;
+  /** For a split: the weight that its component had. */
+  readonly weight?: number;
 }
 
 export interface Trial {
@@ -29,6 +31,9 @@ export interface Trial {
 
 /** Cutting off more of a component's tails would make it look as if it needed two. */
 const LEAST_RESPONSIBILITY = 0.005;
+/** Where components overlap, most of each one's rows have less than this. In a large sample, one stands for several. */
+const THIN = 0.4;
+const LEAST_THINNED_ROWS = 1000;
 /** About what a component shares with neighbours four standard deviations away. */
 const MOST_SHARED = 0.1;
 /** Of the k² pairs, only the cheapest are ranked: this many for each component. */
@@ -57,11 +62,36 @@ export function edited(model: Model, edits: readonly Edit[]): Model {
   return result;
 }
 
+export function byGain(a: Edit, b: Edit): number {
+  return b.gain - a.gain;
+}
+
+/** Pairs each split with a merge elsewhere that loses less than it gains. Both lists are best first. */
+export function bestMoves(splits: readonly Edit[], merges: readonly Edit[]): Edit[] {
+  const moves: Edit[] = [];
+  for (const split of splits) {
+    const [merge] = untouched(merges, [...moves, split]);
+    if (split.gain + merge?.gain > 0 && untouched([split], moves).length > 0) moves.push(split, merge);
+  }
+  // A cluster may hide in one of the very pair that has a component to spare. The split then takes the place of both.
+  const [{ removed, gain: loss }] = merges;
+  const inPair = splits.find((split) => removed.includes(split.removed[0]));
+  // That wins back some of what the merge loses, so it is worth a try even where it seems to fall short.
+  const bar = moves.length === 0 ? Math.min(0, -loss) : moves.reduce((total, { gain }) => total + gain, -loss);
+  return inPair && inPair.gain > bar ? [{ ...inPair, removed }] : moves;
+}
+
+/** The edits whose components the edits `made` leave alone. */
+export function untouched(edits: readonly Edit[], made: readonly Edit[]): Edit[] {
+  const touched = new Set(made.flatMap(({ removed }) => removed));
+  return edits.filter(({ removed }) => !removed.some((j) => touched.has(j)));
+}
+
 /** The edits that can be made together, best first: no component is in two of them. */
 export function compatible(edits: Edit[]): Edit[] {
   const touched = new Set<number>();
   return edits
-    .sort((a, b) => b.gain - a.gain)
+    .sort(byGain)
     .filter(({ removed }) => !removed.some((j) => touched.has(j)) && removed.map((j) => touched.add(j)));
 }
 
@@ -69,6 +99,8 @@ export function compatible(edits: Edit[]): Edit[] {
 export class Allocation {
   readonly model: Model;
   readonly logDensities: Float64Array;
+  /** The share of the components that have much of their rows in common with others. */
+  readonly overlapping: number;
   private readonly bench: Workbench;
   private readonly points: Points;
   private readonly features: Features;
@@ -81,10 +113,20 @@ export class Allocation {
     this.features = features;
     this.points = features.in(bench.study.emission.starts.unitDependent ? "raw" : "standard");
     this.members = range(model.k).map(() => ({ rows: [], responsibilities: [] }));
-    this.logDensities = bench.share(model, LEAST_RESPONSIBILITY, (j, row, responsibility) => {
+    const { weights } = bench.sample;
+    const thin = weights.length < LEAST_THINNED_ROWS ? 0 : THIN;
+    const [owed, shared] = [zeros(model.k).fill(thin / 2), zeros(model.k)];
+    this.logDensities = bench.visitResponsibilities(model, LEAST_RESPONSIBILITY, (j, row, own) => {
+      shared[j] += weights[row] * own * (1 - own - MOST_SHARED);
+      if (own < thin) {
+        owed[j] += own;
+        if (owed[j] < thin) return;
+        owed[j] -= thin;
+      }
       this.members[j].rows.push(row);
-      this.members[j].responsibilities.push(responsibility);
+      this.members[j].responsibilities.push(Math.max(own, thin));
     });
+    this.overlapping = shared.filter((excess) => excess > 0).length / model.k;
   }
 
   private isExtra(j: number): boolean {
@@ -96,16 +138,6 @@ export class Allocation {
     const worst = indexOfLeast(this.logDensities);
     const parts = this.members.map(({ rows, responsibilities }) => responsibilities[rows.indexOf(worst)] ?? 0);
     return parts.indexOf(Math.max(...parts));
-  }
-
-  /** The share of the components that have much of their rows in common with others. */
-  get overlapping(): number {
-    const { weights } = this.bench.sample;
-    const overlaps = this.members.filter(({ rows, responsibilities }) => {
-      const excess = (own: number): number => own * (1 - own - MOST_SHARED);
-      return rows.reduce((total, row, i) => total + weights[row] * excess(responsibilities[i]), 0) > 0;
-    });
-    return overlaps.length / this.model.k;
   }
 
   /** Pairs of components, those that promise to lose least by merging first. No component is in two of them. */
@@ -188,21 +220,33 @@ export class Allocation {
   /** Two components as one. */
   merge(pair: readonly [number, number], scored = true): Trial {
     const [first, second] = pair.map((j) => this.members[j]);
-    const places = new Map(first.rows.map((row, i) => [row, i]));
-    for (const row of second.rows) if (!places.has(row)) places.set(row, places.size);
-    const parts = [first, second].map(({ rows, responsibilities }) => {
-      const column = zeros(places.size);
-      for (let m = 0; m < rows.length; m++) column[places.get(rows[m]) as number] = responsibilities[m];
-      return column;
-    });
+    const [rows, both, shares]: number[][] = [[], [], []];
+    // Each one's rows are in order.
+    for (let a = 0, b = 0; a + b < first.rows.length + second.rows.length; ) {
+      const row = Math.min(
+        a < first.rows.length ? first.rows[a] : Infinity,
+        b < second.rows.length ? second.rows[b] : Infinity,
+      );
+      const own = first.rows[a] === row ? first.responsibilities[a++] : 0;
+      const total = own + (second.rows[b] === row ? second.responsibilities[b++] : 0);
+      rows.push(row);
+      both.push(total);
+      shares.push(own / total);
+    }
     const heavier = this.model.weights[pair[0]] >= this.model.weights[pair[1]] ? pair[0] : pair[1];
     const near = pickComponents(this.model, [heavier]);
-    if (places.size === 0)
+    if (rows.length === 0)
       return { edit: { removed: pair, added: { ...near, weights: zeros(1).fill(1) }, gain: 0 }, cost: 0 };
-    const both = parts[0].map((own, i) => own + parts[1][i]);
-    const before = parts.map((column) => column.map((own, i) => own / both[i]));
-    return this.onRows([...places.keys()], both, (part) =>
-      this.compare(part, pair, before, zeros(places.size), near, scored && SCORE_ONLY),
+    const before = new Float64Array(shares);
+    return this.onRows(rows, both, (part) =>
+      this.compare(
+        part,
+        pair,
+        [before, before.map((share) => 1 - share)],
+        zeros(rows.length),
+        near,
+        scored && SCORE_ONLY,
+      ),
     );
   }
 
