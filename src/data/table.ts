@@ -302,12 +302,15 @@ function rowTable(rows: List, dimensions: number, options: TableOptions): GivenT
 function recordTable(records: List, options: TableOptions): GivenTable {
   const { fields, firstRow = 0 } = options;
   if (fields === undefined) {
+    const entries = Object.entries(records[0] as object);
     const example = JSON.stringify(
-      Object.entries(records[0] as object)
-        .flatMap(([key, value]) => (typeof value === "number" ? [key] : []))
-        .slice(0, 3),
+      entries.flatMap(([key, value]) => (typeof value === "number" ? [key] : [])).slice(0, 3),
     );
-    throw invalid(`The rows are records, so fit needs to be told which fields to use, such as fields: ${example}.`);
+    const vector = entries.find(([, value]) => isList(value) && typeof value[0] === "number");
+    throw invalid(
+      `The rows are records, so fit needs to be told which fields to use, such as fields: ${example}.` +
+        (vector ? ` To fit the vectors, pass rows.map((row) => row.${vector[0]}).` : ""),
+    );
   }
   const recordAt = (i: number): Record<string, unknown> => {
     const record = records[i];

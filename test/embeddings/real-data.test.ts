@@ -21,3 +21,7 @@ it("factor analysers and directions saved in format version 1 still score as the
   for (const { model, rows, logDensities } of JSON.parse(readText("test/fixtures/saved/embeddings-1.json")))
     expectClose(Mixture.fromJSON(model).logDensity(rows), logDensities, 1e-12, 1);
 });
+
+it("says how to pass records that each hold a vector", () => {
+  expect(() => select([{ index: 0, embedding: [0.6, 0.8] }])).toThrow("rows.map((row) => row.embedding)");
+});
