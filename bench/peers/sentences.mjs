@@ -42,7 +42,7 @@ async function embed(require, texts) {
   return values;
 }
 
-/** 5,000 unit vectors in 10 classes as `{ data, labels }`, or null without the packages. The first call takes minutes. */
+/** 5,000 unit vectors in 10 classes as `{ data, labels }`, or null without the packages. The first call takes a minute. */
 export async function sentences() {
   const folder = prefix("sentences");
   if (!existsSync(join(folder, "node_modules"))) {

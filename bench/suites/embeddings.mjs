@@ -1,4 +1,4 @@
-import { fit, gaussian, vonMisesFisher } from "mixtura";
+import { fit, gaussian, Mixture, vonMisesFisher } from "mixtura";
 import { clusteredVectors, holdOut, mnist } from "../embedding-workloads.mjs";
 import { sklearnEmbeddings } from "../peers/native.mjs";
 import { adjustedRand, mean } from "../quality/measures.mjs";
@@ -61,6 +61,26 @@ async function manyRow(shape) {
   return { ...cells, "likelihood gain": likelihoodGain(result.logLikelihood, theirs?.logLikelihood) };
 }
 
+/** The clusters' own means and variances, so that no search is needed. */
+function labelledModel({ data: { values, dimensions: d }, labels }, k) {
+  const family = gaussian({ covariance: "diagonal" });
+  const members = Array.from({ length: k }, () => []);
+  for (const [i, label] of labels.entries()) members[label].push(values.subarray(i * d, (i + 1) * d));
+  const components = members.map((rows) => fit(rows, { k: 1, family }).model.components[0]);
+  return new Mixture({ family, weights: members.map((rows) => rows.length / labels.length), components });
+}
+
+function growthRow({ ks, ...shape }) {
+  const times = ks.map((k) => {
+    const workload = clusteredVectors({ ...shape, k, uneven: 2 });
+    const init = labelledModel(workload, k);
+    const run = (maxIterations) => fit(workload.data, { init, accelerate: false, tolerance: 0, maxIterations });
+    return perIteration(run, 1, 6).ms;
+  });
+  const cells = Object.fromEntries(ks.map((k, i) => [`k=${k}`, figure(times[i])]));
+  return { ...cells, growth: `${figure(times.at(-1) / times[0])}×` };
+}
+
 async function wideRow(shape) {
   const { cells, result } = await race(clusteredVectors({ ...shape, unit: true }), shape.k, gaussian(), "full", 2);
   return { ...cells, "reading the matrices": figure(bestOf(() => result.model.components, { repeats: 1 }).ms) };
@@ -80,6 +100,17 @@ export default function tables({ quick }) {
     { n: 50_000, d: 16, k: 500, apart: 3 },
     { n: 50_000, d: 32, k: 1000, apart: 2 },
   ].map((shape) => ({ ...shape, n: rowCount(shape.n, quick), k: quick ? shape.k / 5 : shape.k }));
+  const growthShapes = [
+    { d: 3, apart: 100 },
+    { d: 16, apart: 10 },
+    { d: 32, apart: 5 },
+    { d: 32, apart: 2 },
+  ].map((shape) => ({ ...shape, n: rowCount(200_000, quick), ks: [100, 300, 1000] }));
+  const directionShapes = [
+    { n: 10_000, d: 768, k: 20 },
+    { n: 20_000, d: 384, k: 100 },
+    { n: 100_000, d: 768, k: 50 },
+  ].map((shape) => ({ ...shape, n: rowCount(shape.n, quick), apart: 0.7 }));
   return [
     {
       title: "A factor iteration",
@@ -108,6 +139,16 @@ export default function tables({ quick }) {
       })),
     },
     {
+      title: "An iteration as k grows",
+      note:
+        "Milliseconds for one diagonal iteration. Lists of neighbours serve where the clusters lie well apart; " +
+        "elsewhere every component is bounded.",
+      cases: growthShapes.map((shape) => ({
+        name: `n=${shape.n.toLocaleString("en")} d=${shape.d} spread=${shape.apart}`,
+        run: () => growthRow(shape),
+      })),
+    },
+    {
       title: "Fewer rows than variables",
       note: "Milliseconds for a default fit of unit vectors. Our model makes its d×d matrices only when they are read.",
       cases: named([{ n: 100, d: quick ? 384 : 1536, k: 4, apart: 1.4 }], wideRow),
@@ -115,7 +156,7 @@ export default function tables({ quick }) {
     {
       title: "Unit vectors",
       note: "Milliseconds for a default fit of `vonMisesFisher()` to float32 rows, beside scikit-learn's spherical one.",
-      cases: named([{ n: rowCount(100_000, quick), d: 768, k: 50, apart: 0.7 }], directionRow),
+      cases: named(directionShapes, directionRow),
     },
   ];
 }
