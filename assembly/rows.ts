@@ -25,3 +25,9 @@ export function copyRow(x: usize, d: usize, scale: f64, out: usize): void {
 export function add(sum: usize, value: f64): void {
   store<f64>(sum, load<f64>(sum) + value);
 }
+
+/** Adds the products of eight pairs of 16-bit integers to four sums. */
+@inline
+export function addDot(sum: v128, a: v128, b: v128): v128 {
+  return i32x4.add(sum, i32x4.dot_i16x8_s(a, b));
+}

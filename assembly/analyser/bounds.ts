@@ -1,6 +1,7 @@
 // Four rows' log-densities under a factor analyser, roughly: the diagonal part in f32, and the factors' in 16 bits.
 // src/families/gaussian/analyser/row-table.ts derives the slack.
 
+import { addDot } from "../rows";
 import { minus, times } from "../simd";
 import { coarseOf, factors, headOf, line, table } from "./table";
 
@@ -57,11 +58,6 @@ function folded(v: v128): v128 {
   return f32x4.add(pairs, v128.shuffle<f32>(pairs, pairs, 1, 0, 3, 2));
 }
 
-@inline
-function addProducts(sum: v128, a: v128, b: v128): v128 {
-  return i32x4.add(sum, i32x4.dot_i16x8_s(a, b));
-}
-
 /** The square of each vector's total. */
 @inline
 function squaredTotals(a: v128, b: v128, c: v128, e: v128): v128 {
@@ -93,14 +89,14 @@ function explained(integers: usize, u: usize): v128 {
       const y1 = v128.load(p, 16);
       const y2 = v128.load(p, 32);
       const y3 = v128.load(p, 48);
-      s0 = addProducts(s0, y0, first);
-      t0 = addProducts(t0, y0, second);
-      s1 = addProducts(s1, y1, first);
-      t1 = addProducts(t1, y1, second);
-      s2 = addProducts(s2, y2, first);
-      t2 = addProducts(t2, y2, second);
-      s3 = addProducts(s3, y3, first);
-      t3 = addProducts(t3, y3, second);
+      s0 = addDot(s0, y0, first);
+      t0 = addDot(t0, y0, second);
+      s1 = addDot(s1, y1, first);
+      t1 = addDot(t1, y1, second);
+      s2 = addDot(s2, y2, first);
+      t2 = addDot(t2, y2, second);
+      s3 = addDot(s3, y3, first);
+      t3 = addDot(t3, y3, second);
       p += 64;
       u += 16;
     } while (u < end);

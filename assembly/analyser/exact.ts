@@ -1,9 +1,10 @@
 // Four rows against one factor analyser, in f64. `z` holds the four, less the mean, interleaved vector by vector.
 
+import { add } from "../rows";
 import { broadcast, madd, minus, plus, splat, times, total } from "../simd";
 import { d, factors, line, meanOf, rank } from "./table";
 
-const COEFFICIENTS: usize = memory.data(32, 16);
+const COEFFICIENTS: usize = memory.data(64, 16);
 
 /** Writes the row less component j's mean to `z`, and returns −zᵀ·Ψ⁻¹·z / 2. */
 export function centre(row: usize, j: usize, z: usize): f64 {
@@ -96,30 +97,39 @@ export function addMoments(z: usize, r: usize, sums: usize): void {
   if (d & 1) addPair(false, z, r0, r1, r2, r3, sums, sums + bytes);
 }
 
+/** Adds combinations of the four rows to one factor's sums or, with `two`, also to the next one's. */
 @inline
-function combined(z: usize, c0: v128, c1: v128, c2: v128, c3: v128): v128 {
-  return madd(v128.load(z), c0, madd(v128.load(z, 16), c1, madd(v128.load(z, 32), c2, times(v128.load(z, 48), c3))));
+function addCombinations(two: bool, z: usize, sums: usize): void {
+  const bytes = d * 8;
+  const a0 = broadcast(COEFFICIENTS);
+  const a1 = broadcast(COEFFICIENTS + 16);
+  const a2 = broadcast(COEFFICIENTS + 32);
+  const a3 = broadcast(COEFFICIENTS + 48);
+  const b0 = broadcast(COEFFICIENTS + 8);
+  const b1 = broadcast(COEFFICIENTS + 24);
+  const b2 = broadcast(COEFFICIENTS + 40);
+  const b3 = broadcast(COEFFICIENTS + 56);
+  for (const end = sums + (bytes & ~15); sums < end; sums += 16, z += 64) {
+    const z0 = v128.load(z);
+    const z1 = v128.load(z, 16);
+    const z2 = v128.load(z, 32);
+    const z3 = v128.load(z, 48);
+    addLanes(true, sums, madd(z0, a0, madd(z1, a1, madd(z2, a2, times(z3, a3)))));
+    if (two) addLanes(true, sums + bytes, madd(z0, b0, madd(z1, b1, madd(z2, b2, times(z3, b3)))));
+  }
+  for (let i: usize = 0; d & 1 && i < 64; i += 16) {
+    add(sums, load<f64>(z + i) * load<f64>(COEFFICIENTS + i));
+    if (two) add(sums + bytes, load<f64>(z + i) * load<f64>(COEFFICIENTS + i, 8));
+  }
 }
 
 /** Adds r·(B·z)·zᵀ to the rank × d `sums`, given the result of `project`. */
 export function addProducts(z: usize, r: usize, projected: usize, sums: usize): void {
-  const bytes = d * 8;
-  const step = factors * 8;
-  for (let f: usize = 0; f < rank; f++, projected += 8, sums += bytes) {
+  for (let f: usize = 0; f < rank; f += 2, projected += 16, sums += d * 16) {
     // Through memory, or V8 multiplies again in every turn of the loop.
     for (let i: usize = 0; i < 4; i++)
-      store<f64>(COEFFICIENTS + 8 * i, load<f64>(r + 8 * i) * load<f64>(projected + i * step));
-    const c0 = broadcast(COEFFICIENTS);
-    const c1 = broadcast(COEFFICIENTS + 8);
-    const c2 = broadcast(COEFFICIENTS + 16);
-    const c3 = broadcast(COEFFICIENTS + 24);
-    let p = z;
-    let sum = sums;
-    for (const end = sums + (bytes & ~31); sum < end; sum += 32, p += 128) {
-      addLanes(true, sum, combined(p, c0, c1, c2, c3));
-      addLanes(true, sum + 16, combined(p + 64, c0, c1, c2, c3));
-    }
-    if (d & 2) addLanes(true, sum, combined(p, c0, c1, c2, c3));
-    if (d & 1) addLanes(false, sum + (d & 2) * 8, combined(p + (d & 2) * 32, c0, c1, c2, c3));
+      v128.store(COEFFICIENTS + 16 * i, times(broadcast(r + 8 * i), v128.load(projected + i * factors * 8)));
+    if (f + 1 < rank) addCombinations(true, z, sums);
+    else addCombinations(false, z, sums);
   }
 }

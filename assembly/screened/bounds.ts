@@ -1,7 +1,7 @@
 // Distances in 16-bit integers, eight to an instruction, which bound every log-density of a strip of rows from above.
 // src/families/gaussian/screened/coarse.ts derives the bound, and describes its table.
 
-import { pairAt, rowBytes } from "../rows";
+import { addDot, pairAt, rowBytes } from "../rows";
 import { broadcast, COLUMN, larger, minus, plus, smaller, splat, times } from "../simd";
 import { d, k } from "./exact";
 
@@ -57,7 +57,7 @@ function scaled(offset: v128, scale: v128): v128 {
 @inline
 function addSquares(sum: v128, pair: v128, mean: v128, scale: v128): v128 {
   const z = scaled(i16x8.sub(pair, mean), scale);
-  return i32x4.add(sum, i32x4.dot_i16x8_s(z, z));
+  return addDot(sum, z, z);
 }
 
 /** Stores four rows' bounds, and keeps each one's highest so far. */
@@ -105,18 +105,13 @@ function boundScaled(line: usize, integers: usize, bounds: usize): void {
   }
 }
 
-@inline
-function addProducts(sum: v128, a: v128, b: v128): v128 {
-  return i32x4.add(sum, i32x4.dot_i16x8_s(a, b));
-}
-
 /** |x|² + |μ|² − 2·μ·x, two components at a time. It is exact in integers, and overflows as the sum of squares would. */
 function boundRound(line: usize, integers: usize, bounds: usize): void {
   const end = integers + 4 * rowBytes(d);
   const lineBytes = rowBytes(d) / 2 + 8;
   for (let lanes: usize = 0; lanes < 64; lanes += 16) {
     let squares = i32x4.splat(0);
-    for (let p = integers + lanes; p < end; p += 64) squares = addProducts(squares, v128.load(p), v128.load(p));
+    for (let p = integers + lanes; p < end; p += 64) squares = addDot(squares, v128.load(p), v128.load(p));
     v128.store(SQUARES + lanes, squares);
   }
   for (let j: usize = 0; j < k; j += 2, line += 2 * lineBytes, bounds += 128) {
@@ -138,14 +133,14 @@ function boundRound(line: usize, integers: usize, bounds: usize): void {
       const x1 = v128.load(p, 16);
       const x2 = v128.load(p, 32);
       const x3 = v128.load(p, 48);
-      s0 = addProducts(s0, x0, first);
-      t0 = addProducts(t0, x0, second);
-      s1 = addProducts(s1, x1, first);
-      t1 = addProducts(t1, x1, second);
-      s2 = addProducts(s2, x2, first);
-      t2 = addProducts(t2, x2, second);
-      s3 = addProducts(s3, x3, first);
-      t3 = addProducts(t3, x3, second);
+      s0 = addDot(s0, x0, first);
+      t0 = addDot(t0, x0, second);
+      s1 = addDot(s1, x1, first);
+      t1 = addDot(t1, x1, second);
+      s2 = addDot(s2, x2, first);
+      t2 = addDot(t2, x2, second);
+      s3 = addDot(s3, x3, first);
+      t3 = addDot(t3, x3, second);
       entry += 8;
       p += 64;
     } while (p < end);
