@@ -8,7 +8,7 @@ import { expandedDiagonalKernel, expandedSphericalKernel } from "./expanded";
 import { fewRowsKernel } from "./few-rows";
 import { centreOf, denseKernel, diagonalKernel, whitenedOffset } from "./kernels";
 import { CORRELATED, INDEPENDENT } from "./missing-kernel";
-import { screened, screeningPays } from "./screened";
+import { screened, screeningPays } from "./screened/kernel";
 import type { Structure } from "./structure";
 import { sharedKernel } from "./tied";
 
