@@ -8,15 +8,20 @@ const MOST_LEVELS = 20;
 /** The blur, as a share of the column's variance. */
 const BLUR = 1 / 2;
 
+/** So many rows show a majority well enough. */
+const VOTERS = 500;
+
 /** Whether more than half of column a's values are one value, by Boyer and Moore's vote. */
 function hasMajority(sample: Float64Array, a: number, d: number): boolean {
-  let [candidate, lead, count] = [0, 0, 0];
-  for (let at = a; at < sample.length; at += d) {
+  const step = d * Math.ceil(sample.length / d / VOTERS);
+  let [candidate, lead] = [0, 0];
+  for (let at = a; at < sample.length; at += step) {
     if (lead === 0) candidate = sample[at];
     lead += sample[at] === candidate ? 1 : -1;
   }
-  for (let at = a; lead > 0 && at < sample.length; at += d) if (sample[at] === candidate) count++;
-  return 2 * count * d > sample.length;
+  lead = 0;
+  for (let at = a; at < sample.length; at += step) lead += sample[at] === candidate ? 1 : -1;
+  return lead > 0;
 }
 
 /** The profile with more rounding in those columns, or the same one if there are none. */

@@ -79,8 +79,15 @@ export class Polish<Component = unknown> {
   *advance(tolerance?: number, bar = -Infinity): Program<void> {
     const { study } = this;
     if (this.converged && !this.awaitsDouble) return;
+    const mayChange = study.settings.shrinkage === "auto" && study.settings.maxIterations > 0;
+    if (mayChange && this.isShrunk && !study.sample.complete && !this.ascent.run.current) {
+      // A sample's weights are rough, so the first pass may show that every component has rows enough after all.
+      const { summary, update } = yield* this.ascent.advance({ tolerance: 1, maxIterations: 0 });
+      const exact = supportedEstimate(study, { ...this.model, weights: update.weights }, summary);
+      if (exact !== undefined) this.ascent = this.ascentFrom(exact, false);
+    }
     yield* this.climb(tolerance, bar);
-    if (study.settings.shrinkage !== "auto" || study.settings.maxIterations === 0) return;
+    if (!mayChange) return;
     let fallback: Ascent | undefined;
     if (this.isShrunk) {
       const exact = this.exactFailed ? undefined : supportedEstimate(study, this.model, this.ascent.step.summary);

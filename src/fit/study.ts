@@ -10,22 +10,15 @@ import type { Constraints, SampleSize } from "../contract/m-step";
 import { marginalizing } from "../contract/missing";
 import { type Model, pickComponents } from "../contract/model";
 import { blankModel } from "../contract/packing";
-import { foldRows } from "../data/fold";
-import { groupByPattern } from "../data/patterns";
 import { Profile } from "../data/profile";
 import { type Batch, batchRows } from "../data/rows";
-import type { Survey } from "../data/survey";
 import { maximizeGiven } from "../em/m-step";
-import { ask, type Program, type Sample } from "../em/queries";
+import { ask, type Program } from "../em/queries";
 import { Dataset } from "../pass/dataset";
 import { blurred } from "./blur";
 import type { Scoring } from "./criterion";
 import type { Settings } from "./options";
-
-export interface DrawnSample extends Sample {
-  /** The weight that each draw stands for, or 0 if these are all the rows. A row drawn twice has twice that. */
-  readonly perDraw: number;
-}
+import { type DrawnSample, drawSpreadSample, firstSampleSize, sampleSize } from "./sample";
 
 export interface Study<Component = unknown> extends Scoring {
   readonly emission: Emission<Component>;
@@ -38,42 +31,6 @@ export interface Study<Component = unknown> extends Scoring {
   readonly searchProfile: Profile;
   /** One rough component that covers all the data. */
   readonly cover: Model;
-}
-
-const MOST_SAMPLE_VALUES = 2 ** 22;
-
-/** The rows to sample, given the number wanted. */
-export function sampleSize(wanted: number, rows: number, k: number, d: number): number {
-  const affordable = Math.ceil(Math.min(wanted, Math.max(MOST_SAMPLE_VALUES / d, 10 * k)));
-  // A sample of more than half the rows saves too little to be worth its noise.
-  return rows < 2 * affordable ? Number.MAX_SAFE_INTEGER : affordable;
-}
-
-/** A pass on the sample costs k times its rows, so past this k each component gets fewer of them. */
-export const MANY_COMPONENTS = 64;
-
-/** Enough rows to show k clusters of uneven sizes. The search draws more if these leave it in doubt. */
-export function firstSampleSize({ schema, adapt }: Emission, k: number, d: number): number {
-  const perVariable = schema.size(d) / d;
-  // More variables need more rows only where they are correlated, or may turn out to be.
-  const usual = 100 + 2 * (adapt ? d : Math.min(d, Math.max(32, 8 * perVariable)));
-  const least = Math.min(usual, 24 + 3 * perVariable);
-  return Math.max(1000, k * Math.max(least, usual * Math.min(1, (MANY_COMPONENTS / k) ** 2)));
-}
-
-/** Distinct rows whose weights sum to those of all the data, and whether they are all of it. */
-export function* drawSample(
-  emission: Emission,
-  { precision }: Settings,
-  survey: Survey,
-  size: number,
-  seed: number,
-): Program<DrawnSample> {
-  const weight = size >= survey.rows ? 0 : survey.weight;
-  const drawn = yield* ask({ kind: "sample", emission, precision, size, weight, seed });
-  const rows = batchRows(drawn, survey.mean.length);
-  const { values, weights, side } = foldRows(emission.columns.marginalizes ? groupByPattern(rows) : rows, false);
-  return { values, weights, side, complete: drawn.complete, perDraw: drawn.complete ? 0 : weight / size };
 }
 
 /**
@@ -124,6 +81,7 @@ export function tooFewRows(rows: number, k: number): MixtureError {
 
 /**
  * `k` is the largest number of components to be searched for; with `searched` false the sample only sets floors.
+ * It holds at least `leastShare` of the rows.
  */
 export function* studyData<Component>(
   given: Emission<Component>,
@@ -132,7 +90,7 @@ export function* studyData<Component>(
   searched: boolean,
   leastShare = 0,
 ): Program<Study<Component>> {
-  const { precision, regularization, minVariance, seed, accelerate, fixed, fields, missing } = settings;
+  const { precision, regularization, minVariance, accelerate, fixed, fields, missing } = settings;
   const observing = <Own>(plain: Emission<Own>): Emission<Own> => (missing ? marginalizing(plain) : plain);
   let emission = observing(given);
   const survey = yield* ask({ kind: "survey", emission, precision });
@@ -148,13 +106,7 @@ export function* studyData<Component>(
   const size = searched
     ? sampleSize(Math.max(firstSampleSize(emission, k, d), leastShare * survey.rows), survey.rows, k, d)
     : Math.max(Math.min(1000, 2 ** 15 / d), 4 * k);
-  let sample = yield* drawSample(emission, settings, survey, size, seed);
-  // Rows at a point mass fold into one, and say nothing of the other components, so they do not count towards the size.
-  const share = Math.max(emission.extras?.spreadShare(sample) ?? 1, 1 / size);
-  if (!sample.complete && share < 0.8) {
-    sample = yield* drawSample(emission, settings, survey, Math.min(size / share, MOST_SAMPLE_VALUES), seed);
-    sample = emission.extras?.thinned(sample, size, seed) ?? sample;
-  }
+  const [sample, share] = yield* drawSpreadSample(emission, settings, survey, size);
   const profile = new Profile(survey, sample.values, fields);
   const constraints = { profile, regularization, minVariance, accelerate, fixed: fixed?.values };
   const { weights, complete } = sample;

@@ -8,7 +8,7 @@ import { type Model, pickComponents } from "../../contract/model";
 import type { Batch } from "../../data/rows";
 import { type Program, runAll } from "../../em/queries";
 import type { Scoring } from "../criterion";
-import { MANY_COMPONENTS } from "../study";
+import { MANY_COMPONENTS } from "../sample";
 import { CUTS, type CutName } from "./cuts";
 import { Features } from "./features";
 import { Allocation, bestMoves, byGain, type Edit, edited, type Trial, untouched } from "./moves";
