@@ -303,9 +303,7 @@ function recordTable(records: List, options: TableOptions): GivenTable {
   const { fields, firstRow = 0 } = options;
   if (fields === undefined) {
     if ("lower" in (records[0] as object))
-      throw invalid(
-        "The rows are records. If they are intervals, pass { lower: [...], upper: [...] }. If not, give fields.",
-      );
+      throw invalid("The rows are records. Pass intervals as { lower, upper }, with an array of each, or give fields.");
     const entries = Object.entries(records[0] as object);
     const example = JSON.stringify(
       entries.flatMap(([key, value]) => (typeof value === "number" ? [key] : [])).slice(0, 3),

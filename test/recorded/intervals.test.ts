@@ -251,7 +251,7 @@ describe("bad input", () => {
     [{ edges: [0, 1, 2], counts: [1, -1] }, /counts\[1\].*negative/],
     [{ edges: [0, 1, 2], counts: [1, Infinity] }, /counts\[1\]/],
     [{ edges: [-2, 0, 1, 2, 3], counts: [1, 1, 1, 1] }, /Row 0 lies in \(-2, 0\].*above 0/],
-    [[{ lower: 1, upper: 2 }], /intervals, pass \{ lower: \[/],
+    [[{ lower: 1, upper: 2 }], /intervals as \{ lower, upper \}, with an array/],
     [[[1, 2]], /intervals as \{ lower, upper \}/],
     [{ lower: [1], upper: [2], weights: [3] }, /sampleWeights/],
     [{ lower: [1], upper: [2], counts: [3] }, /sampleWeights/],
