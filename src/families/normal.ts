@@ -2,6 +2,7 @@ import { checkBoolean, checkKeys, refuse } from "../base/check";
 import type { Family } from "../contract/emission";
 import { createFamily } from "../contract/family";
 import { SCALAR, type Shape } from "../contract/shapes";
+import { conforms } from "./gaussian/conformity";
 import { gaussianEmission, gaussianSchema } from "./gaussian/emission";
 import { FULL, TIED } from "./gaussian/structure";
 import { closedFormKernel, NORMAL_FORM } from "./intervals/closed-form";
@@ -36,7 +37,7 @@ export function normal(options?: { readonly equalVariance?: boolean }): NormalFa
   const equalVariance = checkBoolean(given, "equalVariance");
   const structure = equalVariance ? TIED : FULL;
   const shared = gaussianEmission(structure, "equalVariance", () => normal({ equalVariance }));
-  const schema = gaussianSchema<NormalComponent>(structure, "equalVariance", SCALAR, "sd", SQUARED);
+  const schema = gaussianSchema<NormalComponent>(structure, "equalVariance", SCALAR, "sd", SQUARED, conforms);
   return createFamily(
     { name: "normal", equalVariance },
     {

@@ -18,7 +18,6 @@ import { normalDistribution } from "../common/distributions";
 import { gridExcess } from "../common/resolution";
 import { closedFormKernel, NORMAL_FORM } from "../intervals/closed-form";
 import { gaussianConditioning } from "./condition";
-import { conforms } from "./conformity";
 import { factorAll, factorsOf, pivotOf } from "./factor";
 import { denseKernel } from "./kernels";
 import { constrain, maximize } from "./maximize";
@@ -38,7 +37,7 @@ export function gaussianStructureOf(emission: Emission): Structure | undefined {
   return (emission as Partial<GaussianDefinition>).structure;
 }
 
-/** The ways through a tile that a structure has. */
+/** What a structure needs and the full one does not: its ways through a tile, and its check. */
 export interface Ways {
   /** The cheapest kernel that keeps its digits. The model must be factored. */
   kernel(model: Components): Kernel;
@@ -47,6 +46,8 @@ export interface Ways {
   readonly completion: Completion;
   /** For a few long rows. */
   readonly packed?: Kernel;
+  /** Whether a factored model has the structure. */
+  conforms?(model: Components, structure: Structure): boolean;
 }
 
 /** `pivotAt` is the part of component j's variance in column a that other columns do not explain. */
@@ -83,13 +84,13 @@ function spreadOf(structure: Structure): Spread {
 }
 
 /** Throws unless the covariances are positive definite and have the structure. */
-function validate(model: Components, structure: Structure, name: string): void {
+function validate(model: Components, structure: Structure, name: string, conforms?: Ways["conforms"]): void {
   const factored = withValues(model, model.values);
   const indefinite = factorAll(factored, { ...structure, shared: false });
   if (indefinite >= 0) {
     throw new MixtureError("invalid-model", `components[${indefinite}].covariance is not positive definite.`);
   }
-  if (conforms(factored, structure)) return;
+  if (conforms?.(factored, structure) ?? true) return;
   throw new MixtureError(
     "invalid-model",
     `The spread of the components does not have the structure "${name}". Correct it, or use a family with a free covariance.`,
@@ -112,13 +113,14 @@ export function gaussianSchema<Component>(
   mean: Shape,
   key: string,
   shape: Shape,
+  conforms: Ways["conforms"],
 ): Schema<Component> {
   return new Schema(
     {
       mean: { domain: "real", shape: mean },
       [key]: { domain: shape === SYMMETRIC ? "real" : "positive", shape, free: structure.parameterCount },
     },
-    { check: (components) => validate(components, structure, name) },
+    { check: (components) => validate(components, structure, name, conforms) },
   );
 }
 

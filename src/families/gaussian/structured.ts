@@ -22,7 +22,14 @@ export function structuredGaussian(
     { name: "gaussian", covariance },
     {
       ...shared,
-      schema: gaussianSchema(structure, covariance, VECTOR, matrices ? "covariance" : "variance", shape),
+      schema: gaussianSchema(
+        structure,
+        covariance,
+        VECTOR,
+        matrices ? "covariance" : "variance",
+        shape,
+        ways?.conforms,
+      ),
       columns: { ...shared.columns, check: matrices ? checkMatrixDimensions : undefined },
       adapt:
         structure.dense && !structure.coupling

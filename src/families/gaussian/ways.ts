@@ -3,6 +3,7 @@
 import { zeros } from "../../base/math/vector";
 import type { Kernel } from "../../contract/kernel";
 import { type Components, offsetOf } from "../../contract/model";
+import { conforms } from "./conformity";
 import { SINGLE_REACH, type Ways } from "./emission";
 import { expandedDiagonalKernel, expandedSphericalKernel } from "./expanded";
 import { fewRowsKernel } from "./few-rows";
@@ -52,6 +53,7 @@ export function waysOf(structure: Structure): Ways {
   return {
     kernel: (model) => centredKernel(model, structure) ?? plainKernel(model),
     suitsFloat32: (model) => !centredKernel(model, structure) || farthestFromCentre(model, structure) < SINGLE_REACH,
+    conforms,
     completion: dense ? CORRELATED : INDEPENDENT,
     packed: dense ? undefined : fewRowsKernel,
   };

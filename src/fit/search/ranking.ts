@@ -20,7 +20,8 @@ import type { Race } from "./race";
 
 export interface Assessed {
   readonly polish: Polish;
-  readonly summary: Float64Array;
+  /** See `plainTotals`. It has no statistics. */
+  readonly totals: Float64Array;
   /** The criterion, for an exact fit. */
   readonly exact: number | undefined;
   /** −2 times the log marginal likelihood. For an exact fit, it is worked out only when a shrunk one needs it. */
@@ -67,9 +68,7 @@ export class Ranking {
   /** A family's best entry if overlap were free. The ICL can rise for a long way before the clusters come apart. */
   densest(emission: Emission): Entry {
     const own = this.entries.filter((entry) => entry.fitted && entry.emission === emission);
-    return own[
-      indexOfLeast(own.map(({ score, fitted }) => score - this.ambiguityCharge((fitted as Assessed).summary)))
-    ];
+    return own[indexOfLeast(own.map(({ score, fitted }) => score - this.ambiguityCharge((fitted as Assessed).totals)))];
   }
 
   *add(entry: Entry): Program<void> {
@@ -100,20 +99,20 @@ export class Ranking {
     yield* this.offer(entry, polish);
   }
 
-  private ambiguityCharge(summary: Float64Array): number {
-    return this.criterion === "icl" ? 2 * summary[AMBIGUITY] : 0;
+  private ambiguityCharge(totals: Float64Array): number {
+    return this.criterion === "icl" ? 2 * totals[AMBIGUITY] : 0;
   }
 
   private *assess(polish: Polish): Program<Assessed> {
     const { study, model } = polish;
-    const summary = yield* plainTotals(polish, false, this.criterion === "icl");
-    if (polish.isShrunk) return { polish, summary, exact: undefined, deviance: undefined };
+    const totals = yield* plainTotals(polish, false, this.criterion === "icl");
+    if (polish.isShrunk) return { polish, totals, exact: undefined, deviance: undefined };
     const price = this.criterion === "aic" ? 2 : Math.log(study.constraints.profile.survey.weight);
     // Only plain maximum likelihood leaves a degenerate fit exact.
     const unearned =
       study.settings.shrinkage === 0 && !isSupported(study, model) ? study.unit * degeneracy(study, model) : 0;
-    const exact = price * freeParameters(study, model.k, model.d) - 2 * (summary[LOG_LIKELIHOOD] - unearned);
-    return { polish, summary, exact: exact + this.ambiguityCharge(summary), deviance: undefined };
+    const exact = price * freeParameters(study, model.k, model.d) - 2 * (totals[LOG_LIKELIHOOD] - unearned);
+    return { polish, totals, exact: exact + this.ambiguityCharge(totals), deviance: undefined };
   }
 
   private *devianceOf(fitted: Assessed): Program<number> {
@@ -129,7 +128,7 @@ export class Ranking {
       const pointPrice = study.emission.spread ? model.k * model.d : 0;
       fitted.deviance =
         -2 * study.unit * (logEvidence(scoring, model, step.logLikelihood) - pointPrice) +
-        this.ambiguityCharge(fitted.summary);
+        this.ambiguityCharge(fitted.totals);
     }
     return fitted.deviance;
   }

@@ -226,7 +226,7 @@ export class Sweep {
     // rows shows that only after it has settled on the sample.
     const bar =
       leader &&
-      (leader.fitted as Assessed).summary[LOG_LIKELIHOOD] - leader.k * componentPrice((leader.polish as Polish).study);
+      (leader.fitted as Assessed).totals[LOG_LIKELIHOOD] - leader.k * componentPrice((leader.polish as Polish).study);
     const settled = leader && bench.race(scoring, model, SETTLING).candidate?.model;
     const polish = new Polish(study, settled ?? model, start, overlaps);
     yield* polish.advance(isRough ? componentPrice(study) / 50 : undefined, bar);

@@ -79,11 +79,13 @@ export function* searchedStart(plan: BayesianPlan): Program<Start> {
   let best: { score: number; posteriors: Posteriors; posterior: Model } | undefined;
   const prior = plan.priorFor(fits[0].k);
   for (const { fitted } of fits.filter(({ k }) => k <= prior.k)) {
-    const { polish, summary } = fitted as Assessed;
-    const model = polish.model.prior ? withoutPrior(diagnosed(polish.study, polish.model, summary)) : polish.model;
+    const { polish, totals } = fitted as Assessed;
+    const model = polish.model.prior
+      ? withoutPrior(diagnosed(polish.study, polish.model, polish.ascent.step.summary))
+      : polish.model;
     const bar = best?.score ?? -Infinity;
     // No ELBO is above the highest likelihood.
-    if (summary[LOG_LIKELIHOOD] < bar && !polish.isShrunk) continue;
+    if (totals[LOG_LIKELIHOOD] < bar && !polish.isShrunk) continue;
     const posteriors = posteriorsFor(prior, model, study);
     // No component may win by sitting on the values of a grid.
     const credit = (point: Model): number =>
