@@ -105,3 +105,13 @@ it("on large data, finishes the winner and spares the candidates that cannot win
   expect(hopeless.length).toBeGreaterThan(0);
   for (const { family, result } of hopeless) if (family !== families[0]) expect(result.iterations).toBeLessThan(8);
 });
+
+it.each([1, 2, 3, 4, 5, 6])(
+  "gives a rare cluster that the sample may lack one component, and no spare (seed %i)",
+  (seed) => {
+    const { blob } = generator(60 + 1009 * seed);
+    const rows = [...blob(60_000, [0, 0]), ...blob(60, [14, -9]), ...blob(60_000, [5, 5])];
+    const { weights } = select(rows).best.model;
+    expect(weights.map((weight) => Math.round(weight * rows.length) < 100)).toEqual([false, false, true]);
+  },
+);

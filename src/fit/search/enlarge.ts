@@ -25,7 +25,12 @@ export function firstWorkbench(study: Study): Workbench {
 }
 
 /** The workbench's rows joined by the least likely of all the rows, unless those are no less likely than chance has it. */
-export function* withMisfits(bench: Workbench, { model, logDensities }: Allocation): Program<Workbench | undefined> {
+export function* withMisfits(
+  bench: Workbench,
+  { model: fitted, members, logDensities }: Allocation,
+): Program<Workbench | undefined> {
+  // A polish on all the rows may have found a cluster of which the workbench has none. Its rows must join too.
+  const model = { ...fitted, weights: fitted.weights.map((weight, j) => members[j].rows.length && weight) };
   const { study, sample, plain } = bench;
   const { emission, latent, d, constraints } = study;
   const percentile = copyOf(logDensities).sort()[Math.floor(logDensities.length / 100)];

@@ -99,12 +99,12 @@ export function compatible(edits: Edit[]): Edit[] {
 export class Allocation {
   readonly model: Model;
   readonly logDensities: Float64Array;
+  readonly members: Members[];
   /** The share of the components that have much of their rows in common with others. */
   readonly overlapping: number;
   private readonly bench: Workbench;
   private readonly points: Points;
   private readonly features: Features;
-  private readonly members: Members[];
   private pointsOf: ReturnType<Features["besideOthers"]> | undefined;
 
   constructor(bench: Workbench, features: Features, model: Model) {

@@ -148,7 +148,7 @@ export class Sweep {
       if (race.optima.length === 0) yield* race.begin();
       else if (k > 2 && !isDeep(bench.study)) entry.parent = parent;
     }
-    yield* this.polish(entry, race.leader);
+    yield* this.polishRoughly(entry, race);
   }
 
   /** The leader's neighbours, then its search, then that of a rival so close behind that a search might reverse them. */
@@ -199,7 +199,10 @@ export class Sweep {
     const race = known?.race?.bench === from.bench ? known.race : this.raceOn(from.bench, k, from);
     if (!(yield* race.adopt([model]))) return;
     const entry = known ?? { emission, k, score: Infinity, race };
-    yield* this.polish(entry, race.leader);
+    const before = entry.polish;
+    yield* this.polishRoughly(entry, race);
+    // A component may rest on rows that only this race's workbench has.
+    if (entry.polish !== before) entry.race = race;
     if (known === undefined) yield* ranking.add(entry);
   }
 
@@ -213,23 +216,30 @@ export class Sweep {
     if (!(entry.polish as Polish).converged) yield* this.ranking.finish(entry);
   }
 
+  /** A candidate that is bound to lose is not worth the many passes that a spare component takes. */
+  private polishRoughly(entry: Entry, { bench, scoring, leader: start }: Race): Program<void> {
+    const { study } = (entry.race as Race).bench;
+    if (entry.k === 1 || entry.searched) return this.polish(entry, start, study);
+    const tolerance = componentPrice(study) / 50;
+    const leader = study.rows > FEW_SAMPLES * scoring.rows ? this.ranking.leader() : undefined;
+    if (leader === undefined) return this.polish(entry, start, study, tolerance);
+    const { totals, polish } = leader.fitted as Assessed;
+    // Its pace on all the rows shows whether it can win only after it has settled on the sample.
+    const settled = bench.race(scoring, start.model, SETTLING).candidate ?? start;
+    const bar = totals[LOG_LIKELIHOOD] - leader.k * componentPrice(polish.study);
+    return this.polish(entry, { ...start, model: settled.model }, study, tolerance, bar);
+  }
+
   /** Polishes a start on all the rows, and keeps it if it scores better than the entry's own. */
   private *polish(
     entry: Entry,
     { model, start, overlaps }: Start,
-    study = (entry.race as Race).bench.study,
+    study: Study,
+    tolerance?: number,
+    bar?: number,
   ): Program<void> {
-    const { bench, scoring } = entry.race as Race;
-    const isRough = !entry.searched && entry.k > 1;
-    const leader = isRough && study.rows > FEW_SAMPLES * scoring.rows ? this.ranking.leader() : undefined;
-    // A candidate that is bound to lose is not worth the many passes that a spare component takes. Its pace on all the
-    // rows shows that only after it has settled on the sample.
-    const bar =
-      leader &&
-      (leader.fitted as Assessed).totals[LOG_LIKELIHOOD] - leader.k * componentPrice((leader.polish as Polish).study);
-    const settled = leader && bench.race(scoring, model, SETTLING).candidate?.model;
-    const polish = new Polish(study, settled ?? model, start, overlaps);
-    yield* polish.advance(isRough ? componentPrice(study) / 50 : undefined, bar);
+    const polish = new Polish(study, model, start, overlaps);
+    yield* polish.advance(tolerance, bar);
     yield* this.ranking.offer(entry, polish);
   }
 }
