@@ -115,3 +115,17 @@ it.each([1, 2, 3, 4, 5, 6])(
     expect(weights.map((weight) => Math.round(weight * rows.length) < 100)).toEqual([false, false, true]);
   },
 );
+
+it.each([
+  [100, 100],
+  [1000, 1e4],
+  [10_000, 30],
+])("gives one outlier among three clusters of %i a component, at a distance of %d", (size, far) => {
+  for (const seed of [1, 2, 3, 4]) {
+    const { blob } = generator(seed);
+    const rows = [...blob(size, [0, 0]), ...blob(size, [8, 0]), ...blob(size, [0, 8]), [far, -far]];
+    const { k, weights } = select(rows).best.model;
+    expect(k).toBe(4);
+    expect(weights[3] * rows.length).toBeCloseTo(1, 3);
+  }
+});

@@ -62,7 +62,12 @@ function readList(given: unknown, name: string, length?: number, why = ""): Floa
   for (let i = 0; i < values.length; i++) {
     const value = typeof list[i] === "bigint" ? Number(list[i]) : list[i];
     if (typeof value !== "number" || Number.isNaN(value))
-      refuse(`${name}[${i}]`, "a number (an open end is Infinity or -Infinity)", value, "invalid-data");
+      refuse(
+        `${name}[${i}]`,
+        `a number${name === "counts" ? "" : " (an open end is Infinity or -Infinity)"}`,
+        value,
+        "invalid-data",
+      );
     if (values !== list) values[i] = value;
   }
   return values;

@@ -49,6 +49,12 @@ function checkSides(values: Float64Array, at: number, d: number, label: string):
   }
 }
 
+/** A box that stopped at the last edge could hold none of the rows beyond it, and a main component would be spent on them. */
+function openEnd(bound: string): MixtureError {
+  const message = `Some rows are open-ended or censored, so the data has no ${bound} for uniform() to take. Give it one: uniform({ ${bound} }).`;
+  return new MixtureError("invalid-option", message);
+}
+
 /**
  * A flat background, for `combine`. A bound that is left out is the data's own, and a number serves every variable.
  * The box is not estimated, so it adds no parameters.
@@ -88,6 +94,9 @@ export function uniform(options?: Partial<UniformComponent>): UniformFamily {
         },
         cost: (d) => d,
         claim(sample, index) {
+          const { lower, upper, censored } = sample.side ?? {};
+          if (min === undefined && lower?.includes(-Infinity)) throw openEnd("min");
+          if (max === undefined && (upper?.includes(Infinity) || censored?.includes(1))) throw openEnd("max");
           const d = sample.values.length / sample.weights.length;
           const within = (i: number): boolean =>
             toArray(sample.values, i * d, d).every((x, a) => x >= (sideOf(min, a) ?? x) && x <= (sideOf(max, a) ?? x));

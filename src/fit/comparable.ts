@@ -18,7 +18,7 @@ export function comparable(emissions: readonly Emission[]): Emission[] {
     const own = {
       ...support,
       test: (value: number) => !lacking.includes(value) && (support?.test?.(value) ?? true),
-      expected: `${support?.expected ?? "values"} other than ${lacking.join(" and ")} here`,
+      expected: `${support?.expected ?? "values"}, and has no point mass at ${lacking.join(" or ")}`,
       remedy:
         "A density cannot be compared with the probability that another family's point mass gives: combine() this family with it too.",
     };

@@ -17,6 +17,14 @@ export interface Scoring extends SizedFitting {
   whole(): Model;
 }
 
+/** In nats. */
+const EMPTY_COMPONENT = 20;
+
+/** The charge for components that have next to no rows. A fit with one is really of a smaller k. */
+export function emptiness({ rows }: Scoring, { weights }: Model): number {
+  return weights.reduce((total, weight) => total + (weight * rows < 0.1 ? EMPTY_COMPONENT : 0), 0);
+}
+
 /** The logarithm of the latent part's Occam factor, under a uniform prior on the weights. */
 function latentLogOccam({ latent, rows }: Scoring, { k, weights }: Model): number {
   let total = logGamma(k) - logGamma(rows + k) - (Math.max(0, latent.parameterCount(k) - k + 1) * Math.log1p(rows)) / 2;

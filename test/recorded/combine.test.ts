@@ -228,3 +228,10 @@ describe("a combined model", () => {
     expectRefusal(() => online({ family, k: 2 }), "unsupported", /fitChunks/);
   });
 });
+
+it("a background beside an open bucket needs a bound of its own", () => {
+  const buckets = { edges: [0, 1, 2, 3, 4, 5, 6, 7, Infinity], counts: [10, 30, 200, 210, 35, 10, 10, 28] };
+  const beside = (background) => () => fit(buckets, { family: combine(normal(), background), k: 2 });
+  expectRefusal(beside(uniform()), "invalid-option", /no max for uniform/);
+  expect(beside(uniform({ max: 10 }))().model.components[0].mean).toBeCloseTo(3, 1);
+});

@@ -62,7 +62,7 @@ export const POSITIVE_COLUMNS: Columns = {
     // Number.MIN_VALUE. A bundler keeps an object that reads a property, even if nothing uses it.
     least: 5e-324,
     expected: "values above 0",
-    remedy: "Leave the row out, or use exponential(), which takes 0, or normal().",
+    remedy: "Leave the row out, or use exponential() for 0, or normal() for values below it.",
   },
   derived: {
     count: () => 1,

@@ -49,7 +49,7 @@ export function shrinkSamples(
   return pooled ? shares : shares.map((share) => (share * rows + strength) / (rows + k * strength));
 }
 
-/** The logarithm of the means' Occam factor, under a normal prior with this `centre` and the variances `spread`. */
+/** The logarithm of the means' Occam factor, under a heavy-tailed normal prior with this `centre` and the variances `spread`. */
 export function meanLogOccam(
   components: Components,
   rows: number,
@@ -65,8 +65,11 @@ export function meanLogOccam(
     const count = shares[j] * rows;
     if (count === 0) continue;
     total -= (d * Math.log1p(count * Math.exp((logSpread - logDeterminantOf(j)) / d))) / 2;
+    let surprise = 0;
     for (let a = 0, at = offsetOf(components, j); a < d; a++)
-      total -= (values[at + a] - centre[a]) ** 2 / (spread[a] + varianceOf(j, a) / count) / 2;
+      surprise += (values[at + a] - centre[a]) ** 2 / (spread[a] + varianceOf(j, a) / count) / 2;
+    // Under a normal's own tails, an outlier's mean would cost nearly as much as absorbing it does.
+    total -= 4 * d * Math.log1p(surprise / (4 * d));
   }
   return total;
 }

@@ -10,7 +10,7 @@ import { freeParameters } from "../../contract/latent";
 import { mixtureProblem } from "../../em/mixture-problem";
 import type { Program } from "../../em/queries";
 import { AMBIGUITY, LOG_LIKELIHOOD } from "../../wasm/layout";
-import { degeneracy, logEvidence } from "../criterion";
+import { degeneracy, emptiness, logEvidence } from "../criterion";
 import type { Polish } from "../polish";
 import { plainTotals } from "../result";
 import type { Criterion } from "../select-options";
@@ -127,7 +127,7 @@ export class Ranking {
       // The marginal likelihood is that of a model which averages over its means. A fit predicts from one estimate of them.
       const pointPrice = study.emission.spread ? model.k * model.d : 0;
       fitted.deviance =
-        -2 * study.unit * (logEvidence(scoring, model, step.logLikelihood) - pointPrice) +
+        -2 * study.unit * (logEvidence(scoring, model, step.logLikelihood) - pointPrice - emptiness(scoring, model)) +
         this.ambiguityCharge(fitted.totals);
     }
     return fitted.deviance;

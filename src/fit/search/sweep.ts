@@ -185,6 +185,9 @@ export class Sweep {
     const merges = yield* race.merges(allocation, allocation.closestPairs(entry.k));
     const gaining = compatible([...splits, ...merges].filter(({ gain }) => gain > 0));
     const offer = (edits: Edit[]): Program<void> => this.offer(entry.emission, edited(model, edits), race);
+    // A misfit is one row among a sample's that each stand for many, so its trial shows little of what it gains.
+    const apart = richer && allocation.split(allocation.ownerOfWorstRow, "outliers", () => 0, false).edit;
+    if (apart !== undefined) yield* offer([apart]);
     if (gaining.length > 1) yield* offer(gaining);
     if (gaining.length > 1 && (this.ranking.leader() !== entry || !entry.varied)) return;
     for (const [best] of [splits, merges]) if (best !== undefined) yield* offer([best]);

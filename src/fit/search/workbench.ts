@@ -13,7 +13,7 @@ import { toMixture } from "../../model/mixture";
 import { Dataset, type Responsibilities } from "../../pass/dataset";
 import type { Precision } from "../../wasm/instance";
 import { AMBIGUITY } from "../../wasm/layout";
-import { degeneracy, type Scoring, scoreAtFixedK } from "../criterion";
+import { degeneracy, emptiness, type Scoring, scoreAtFixedK } from "../criterion";
 import { repaysFloat32, suitsFloat32 } from "../narrowing";
 import { fitLabelled, type Study } from "../study";
 import { hasEnoughRows, isSupported, shrunk } from "../support";
@@ -45,9 +45,6 @@ export interface RaceRules extends StoppingRule {
 }
 
 export const SCORE_ONLY: RaceRules = { tolerance: 0, maxIterations: 0 };
-
-/** A fit that leaves a component empty is one of a smaller k, which is not what was asked for. */
-const EMPTY_COMPONENT = 20;
 
 /** A run may yet gain this many times what its last iteration did. */
 const OPTIMISM = 8;
@@ -193,11 +190,10 @@ export class Workbench {
     const mustBeSupported = !shrinking && settings.shrinkage !== 0;
     const scoreNow = (): number => {
       const { model, step } = ascent;
-      const empty = model.weights.reduce((count, weight) => count + Number(weight * scoring.rows < 0.1), 0);
       const own = shrinking
         ? scoreAtFixedK(scoring, model, step.logLikelihood)
         : step.logLikelihood / scoring.unit - degeneracy(scoring, model);
-      return own - EMPTY_COMPONENT * empty;
+      return own - emptiness(scoring, model);
     };
     let latest = Number.NaN;
     const observe = (): boolean => {
