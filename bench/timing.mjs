@@ -14,6 +14,9 @@ export function bestOf(job, { repeats = 5, budget = 1000 } = {}) {
   return { ms, result };
 }
 
+/** For `bestOf`: enough calls for the JavaScript engine to have optimised a small fit. scikit-learn gets as many. */
+export const WARM = { repeats: 40, budget: 500 };
+
 /** As `bestOf`, for a job too short to time alone: the mean of a batch of `calls`. */
 export function perCall(job, calls) {
   const { ms, result } = bestOf(() => {

@@ -23,7 +23,7 @@ export const mclustQuality = peer({ ...mclustNeeds, script: "mclust_quality.R" }
 /** The rows of the table `job.name`, each with its class last. */
 export const packagedTable = peer({
   name: "R's tables",
-  script: "r_tables.R",
+  script: "packaged_tables.R",
   requires: "mlbench",
   packages: "r-base=4.5 r-mlbench r-kernlab r-ggplot2 r-dplyr r-survival r-jsonlite",
 });

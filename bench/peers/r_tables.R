@@ -1,25 +1,29 @@
-# Real tables that are too large to keep in the checkout, from R's packages.
+# poLCA and flexmix, each from its own random start. Iterations are timed with the stopping rule switched off.
+source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "peer.R"))
 
-script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-source(file.path(dirname(gsub("~+~", " ", script, fixed = TRUE)), "peer.R"))
-
-packaged <- function(name, package) as.data.frame(get(data(list = name, package = package, envir = environment())))
-
-# Every `every`-th complete row, with its class last.
-labelled <- function(table, class, columns, every = 1) {
-  rows <- na.omit(cbind(data.matrix(table[columns]), as.integer(factor(class(table)))))
-  unname(rows[seq(1, nrow(rows), by = every), , drop = FALSE])
+# Each takes the rows, the job and a number of iterations (NULL for the package's own rule).
+latent_classes <- function(rows, job, iterations) {
+  items <- paste(setdiff(names(rows), "z"), collapse = ", ")
+  formula <- as.formula(sprintf("cbind(%s) ~ %s", items, if (job$covariate) "z" else "1"))
+  limits <- if (is.null(iterations)) list() else list(maxiter = iterations, tol = -Inf)
+  do.call(poLCA::poLCA, c(list(formula, rows, nclass = job$k, verbose = FALSE, calc.se = FALSE), limits))$llik
+}
+regressions <- function(rows, job, iterations) {
+  control <- if (is.null(iterations)) list() else list(iter.max = iterations, tolerance = 0, minprior = 0)
+  weights <- if (job$covariate) flexmix::FLXPmultinom(~z) else flexmix::FLXPconstant()
+  model <- flexmix::FLXMRglm(family = job$response)
+  flexmix::flexmix(y ~ x1 + x2, rows, k = job$k, model = model, concomitant = weights, control = control)@logLik
 }
 
-TABLES <- list(
-  diamonds = function() labelled(packaged("diamonds", "ggplot2"), function(t) t$cut, c(1, 5:10), every = 3),
-  flchain = function() labelled(survival::flchain, function(t) t$flc.grp %/% 2, c(1, 4, 5, 7, 9)),
-  letters = function() labelled(packaged("LetterRecognition", "mlbench"), function(t) t$lettr, 2:17),
-  satellite = function() labelled(packaged("Satellite", "mlbench"), function(t) t$classes, 1:36),
-  shuttle = function() labelled(packaged("Shuttle", "mlbench"), function(t) t$Class, 1:9, every = 3),
-  spam = function() labelled(packaged("spam", "kernlab"), function(t) t$type, 1:57),
-  storms = function() labelled(packaged("storms", "dplyr"), function(t) t$status, c("lat", "long", "wind", "pressure")),
-  txhousing = function() labelled(packaged("txhousing", "ggplot2"), function(t) t$year %/% 2, 4:8)
-)
-
-serve(function(job, arrays) TABLES[[job$name]]())
+serve(function(job, arrays) {
+  rows <- as.data.frame(arrays)
+  run <- function(iterations) {
+    set.seed(1)
+    suppressMessages(suppressWarnings((if (is.null(job$response)) latent_classes else regressions)(rows, job, iterations)))
+  }
+  run(job$few)
+  short <- best_of(function() run(job$few), repeats = 3, budget = 200)
+  long <- best_of(function() run(job$many), repeats = 3, budget = 300)
+  whole <- best_of(function() run(NULL), repeats = 3, budget = 300)
+  list(iteration = (long$ms - short$ms) / (job$many - job$few), fit = whole$ms, logLikelihood = whole$result)
+})

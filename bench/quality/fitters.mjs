@@ -1,11 +1,8 @@
 // Each library's default fit, in the forms that measures.mjs takes.
 
 import { mclustQuality, sklearnCalls } from "../peers/native.mjs";
-import { bestOf } from "../timing.mjs";
+import { bestOf, WARM } from "../timing.mjs";
 import { mean } from "./measures.mjs";
-
-/** Enough calls for the JavaScript engine to have optimised a small fit. scikit-learn gets as many. */
-const WARM = { repeats: 40, budget: 500 };
 
 export const ourFitter =
   ({ fit }) =>

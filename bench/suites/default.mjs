@@ -3,7 +3,7 @@ import { sklearnCalls, sklearnPhotograph } from "../peers/native.mjs";
 import { mean } from "../quality/measures.mjs";
 import { readTable } from "../quality/tables.mjs";
 import { atLeast, atMost, figure, sizeLabel } from "../report.mjs";
-import { bestOf } from "../timing.mjs";
+import { bestOf, WARM } from "../timing.mjs";
 import { gaussianClusters, random, randomShape, rowCount, unevenClusters } from "../workloads.mjs";
 
 const SIZES = [
@@ -32,8 +32,8 @@ async function simulationRow({ n, d, k, layout }) {
   const { data } =
     layout === "uneven" ? unevenClusters({ ...shape, gap: UNEVEN_GAP }) : gaussianClusters({ ...shape, layout });
   const [fitted, fresh] = [data.values.subarray(0, n * d), data.values.subarray(n * d)];
-  const { ms, result } = bestOf(() => fit({ values: fitted, dimensions: d }, { k }));
-  const theirs = await sklearnCalls({ task: "density", d, k }, { data: fitted, fresh });
+  const { ms, result } = bestOf(() => fit({ values: fitted, dimensions: d }, { k }), WARM);
+  const theirs = await sklearnCalls({ task: "density", d, k, timing: WARM }, { data: fitted, fresh });
   const density = mean(result.model.logDensity({ values: fresh, dimensions: d }));
   return { ...timeCells(ms, theirs?.ms), "density gain": theirs ? (density - theirs.density).toFixed(4) : "skipped" };
 }
@@ -82,9 +82,9 @@ async function paletteRow(quick) {
 
 function selectRow(name) {
   const { rows } = readTable(name);
-  const sweep = bestOf(() => select(rows));
+  const sweep = bestOf(() => select(rows), WARM);
   const { k } = sweep.result.best.model;
-  const single = bestOf(() => fit(rows, { k }));
+  const single = bestOf(() => fit(rows, { k }), WARM);
   return {
     "k chosen": String(k),
     "k tried": String(sweep.result.candidates.length),

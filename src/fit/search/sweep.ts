@@ -2,10 +2,11 @@
 // The leader's splits and merges then lead to the best k between the leaps, which gets the whole search of `fit`.
 
 import { MixtureError } from "../../base/errors";
+import { indexOfLeast, range } from "../../base/math/vector";
 import type { Emission } from "../../contract/emission";
 import { checkShape } from "../../contract/family";
 import { freeParameters } from "../../contract/latent";
-import type { Model } from "../../contract/model";
+import { type Model, pickComponents } from "../../contract/model";
 import type { Program } from "../../em/queries";
 import { LOG_LIKELIHOOD } from "../../wasm/layout";
 import { requireDetermined } from "../determined";
@@ -123,7 +124,7 @@ export class Sweep {
     }
   }
 
-  /** Polishes the best split of the fit with one component fewer. Fresh starts race it only where optima are many. */
+  /** Polishes the best split of the fit with one component fewer. Among shrunk fits, a fresh start would do no better. */
   private *start(entry: Entry, last: Entry | undefined): Program<void> {
     const earlier = last?.race;
     const { emission, k } = entry;
@@ -140,13 +141,12 @@ export class Sweep {
     const parent = last?.k === k - 1 && last.polish ? last : undefined;
     // The first cut decides the most, and costs the least.
     if (parent === undefined || k === 2) yield* race.begin(k === 2);
-    else if (isDeep(bench.study)) yield* race.fresh(1);
+    else if (isDeep(bench.study) || !parent.polish?.isShrunk) yield* race.fresh(1);
     if (parent === undefined) yield* race.improve();
     else {
       const [best] = yield* splitsOf(parent);
-      if (best !== undefined) yield* race.adopt([edited(allocationOf(parent).model, [best])]);
+      if (best && (yield* race.adopt([edited(allocationOf(parent).model, [best])]))) entry.parent = parent;
       if (race.optima.length === 0) yield* race.begin();
-      else if (k > 2 && !isDeep(bench.study)) entry.parent = parent;
     }
     yield* this.polishRoughly(entry, race);
   }
@@ -159,11 +159,12 @@ export class Sweep {
     if (!leader.varied) return this.vary(leader);
     if (!leader.searched) return this.searchFully(leader);
     const { study, isShrunk } = leader.polish as Polish;
-    // Among shrunk fits, a rival that comes out a little ahead scores new rows no better.
-    if (isShrunk && this.plan.emissions.length === 1) return undefined;
     const reach = componentPrice(study);
     const close = entries.filter(({ k, score }) => Math.abs(k - leader.k) <= 1 && score < leader.score + reach);
-    const [rival] = close.filter(({ searched }) => !searched).sort((a, b) => a.score - b.score);
+    // Between shrunk fits of one family, the one that comes out a little ahead scores new rows no better.
+    const isAlike = ({ emission, polish }: Entry): boolean =>
+      isShrunk && emission === leader.emission && polish?.isShrunk === true;
+    const [rival] = close.filter((entry) => !entry.searched && !isAlike(entry)).sort((a, b) => a.score - b.score);
     return rival && close.filter(({ searched }) => searched).length < MOST_SEARCHED
       ? this.searchFully(rival)
       : undefined;
@@ -173,7 +174,7 @@ export class Sweep {
   private *vary(entry: Entry): Program<void> {
     entry.varied = true;
     if (this.plan.ks.length === 1) return;
-    const { model } = entry.polish as Polish;
+    const { model, isShrunk } = entry.polish as Polish;
     let race = entry.race as Race;
     let allocation = allocationOf(entry);
     const richer = isWhole(race.bench) ? undefined : yield* withMisfits(race.bench, allocation);
@@ -191,6 +192,17 @@ export class Sweep {
     if (gaining.length > 1) yield* offer(gaining);
     if (gaining.length > 1 && (this.ranking.leader() !== entry || !entry.varied)) return;
     for (const [best] of [splits, merges]) if (best !== undefined) yield* offer([best]);
+    // A spare component of a few rows may be scattered among several others, so that no merge is rid of it.
+    const lightest = indexOfLeast(model.weights);
+    if (!isShrunk || model.k === 1 || entry.emission.extras) return;
+    yield* this.offer(
+      entry.emission,
+      pickComponents(
+        model,
+        range(model.k).filter((j) => j !== lightest),
+      ),
+      race,
+    );
   }
 
   /** Races a model for its k, if that is one to try, and polishes it if it is the best there so far. */
